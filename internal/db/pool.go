@@ -1,0 +1,148 @@
+package db
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/intray-go/intray/access"
+	"github.com/intray-go/intray/problem"
+)
+
+// intray's own writers wait this long for a lock, then let go of theirs and
+// try again. It is far below PostgreSQL's deadlock_timeout, so a host's
+// transaction is never the victim of a deadlock with us.
+const lockPatience = "10ms"
+
+const (
+	// A statement is planned once for each connection, perhaps while its table
+	// is empty. These settings make that one plan the one for a large table.
+	// Without jit=off, the cost that they add to a plan would have it compiled.
+	onIndexes = `SELECT set_config('plan_cache_mode', 'force_generic_plan', true), set_config('jit', 'off', true),
+		set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true)`
+	yieldLocks = `set_config('lock_timeout', '` + lockPatience + `', true)`
+	// The commit of a transaction that notified queues for a lock too, and must not give up.
+	awaitLocks = `SELECT set_config('lock_timeout', '0', true)`
+)
+
+var yieldingTx = pgx.TxOptions{
+	BeginQuery:  "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT " + yieldLocks,
+	CommitQuery: awaitLocks + "; COMMIT",
+}
+
+// Pool is the host's pool. As a Querier it commits each statement by itself.
+// All its settings are local to a transaction, so the host's own queries and a
+// pooler in transaction mode never see them.
+type Pool struct {
+	access.Querier
+	pgx *pgxpool.Pool
+}
+
+// NewPool wraps the host's pool.
+func NewPool(pool *pgxpool.Pool) *Pool { return &Pool{Pgx(pool), pool} }
+
+// Tx runs fn in a transaction that commits if fn returns nil. When a lock is
+// taken it rolls back and runs fn again, holding no connection in between,
+// until ctx ends. So fn must have no effect outside the database.
+func (p *Pool) Tx(ctx context.Context, fn func(q access.Querier) error) error {
+	return UntilUnlocked(ctx, func() error {
+		return pgx.BeginTxFunc(ctx, p.pgx, yieldingTx, func(tx pgx.Tx) error { return fn(Pgx(tx)) })
+	})
+}
+
+// In runs fn in the caller's transaction q or, if q is nil, as [Pool.Tx] does.
+func (p *Pool) In(ctx context.Context, q access.Querier, fn func(q access.Querier) error) error {
+	if q != nil {
+		return fn(q)
+	}
+	return p.Tx(ctx, fn)
+}
+
+// Read runs one query on a plan that is made once and keeps to indexes, and
+// calls row for each row. The query must suit every value of its arguments.
+func (p *Pool) Read(ctx context.Context, row func(access.Row) error, query string, args ...any) error {
+	var batch pgx.Batch
+	batch.Queue(onIndexes)
+	queue(&batch, row, query, args)
+	return p.pgx.SendBatch(ctx, &batch).Close()
+}
+
+// Write is a [Pool.Tx] of one statement, planned as for [Pool.Read], in one
+// round trip. It scans the statement's one row into dest, unless dest is nil.
+func (p *Pool) Write(ctx context.Context, dest any, query string, args ...any) error {
+	return UntilUnlocked(ctx, func() error { return p.TryWrite(ctx, dest, query, args...) })
+}
+
+// TryWrite is one attempt of [Pool.Write]. See [IsLocked].
+func (p *Pool) TryWrite(ctx context.Context, dest any, query string, args ...any) error {
+	var batch pgx.Batch
+	batch.Queue(onIndexes + ", " + yieldLocks)
+	queue(&batch, func(row access.Row) error {
+		if dest == nil {
+			return nil
+		}
+		return row.Scan(dest)
+	}, query, args)
+	batch.Queue(awaitLocks)
+	return p.pgx.SendBatch(ctx, &batch).Close()
+}
+
+func queue(batch *pgx.Batch, row func(access.Row) error, query string, args []any) {
+	batch.Queue(query, args...).Query(func(rows pgx.Rows) error { return each(rows, row) })
+}
+
+// UntilUnlocked calls try until it returns anything but a lock conflict, with
+// growing pauses. If ctx ends first, nothing was written.
+func UntilUnlocked(ctx context.Context, try func() error) error {
+	const longestPause = 250 * time.Millisecond
+	for pause := 2 * time.Millisecond; ; pause = min(2*pause, longestPause) {
+		if err := try(); !IsLocked(err) {
+			return err
+		}
+		select {
+		case <-time.After(pause/2 + rand.N(pause)):
+		case <-ctx.Done():
+			return errors.Join(ErrLocked, ctx.Err())
+		}
+	}
+}
+
+// ErrLocked is the answer to a write that gave up waiting for another transaction.
+var ErrLocked = problem.Unavailable("another transaction holds the same rows, and nothing was changed; try again when it has ended")
+
+// IsLocked reports whether a write was rolled back for another transaction's
+// sake, and may simply be tried again.
+func IsLocked(err error) bool {
+	switch State(err) {
+	case "55P03", "40P01", "40001": // lock_not_available, deadlock_detected, serialization_failure
+		return true
+	}
+	return false
+}
+
+// IsRefused reports whether PostgreSQL refused the statement or its data, so
+// that neither waiting nor trying again can help.
+func IsRefused(err error) bool {
+	switch state := State(err); state[:min(2, len(state))] {
+	case "21", "22", "23", "42", "54", "P0":
+		return true
+	}
+	return false
+}
+
+// State returns the SQLSTATE of an error from any PostgreSQL driver, or "".
+func State(err error) string {
+	if e, ok := errors.AsType[stateError](err); ok {
+		return e.SQLState()
+	}
+	return ""
+}
+
+type stateError interface {
+	error
+	SQLState() string
+}

@@ -1,0 +1,51 @@
+// Package sweep repeats the work that time makes due, such as purging and
+// expiring. Every replica sweeps, so a job must be safe beside itself.
+package sweep
+
+import (
+	"context"
+	"log/slog"
+	"time"
+)
+
+const (
+	stepTimeout = 30 * time.Second
+	// A backlog is worked off in a tenth of the time, so requests hardly feel it.
+	restFactor = 9
+)
+
+// Job is one kind of recurring work.
+type Job struct {
+	Name  string
+	Every time.Duration
+	// Step does a small batch, and reports whether more is due at once.
+	Step func(ctx context.Context) (more bool, err error)
+}
+
+// Run repeats the job until ctx ends. It logs a failure once, until the job works again.
+func (j Job) Run(ctx context.Context, log *slog.Logger) {
+	failing := false
+	for pause := time.Duration(0); Sleep(ctx, pause); {
+		started := time.Now()
+		stepCtx, cancel := context.WithTimeout(ctx, stepTimeout)
+		more, err := j.Step(stepCtx)
+		cancel()
+		if err != nil && !failing && ctx.Err() == nil {
+			log.WarnContext(ctx, "background work failed and will be tried again", "job", j.Name, "error", err)
+		}
+		failing, pause = err != nil, j.Every
+		if more && err == nil {
+			pause = min(restFactor*time.Since(started), j.Every)
+		}
+	}
+}
+
+// Sleep waits for d, and returns false if ctx ended first.
+func Sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return ctx.Err() == nil
+	case <-ctx.Done():
+		return false
+	}
+}
