@@ -1,1 +1,10 @@
+// The client beneath the bell, for pages that draw their own. It needs no Lit.
+
+export { Api } from "./client/api.js";
+export { Client, type Status } from "./client/client.js";
+export type { Feed } from "./client/feed.js";
+export { ApiError, type Options } from "./client/http.js";
+export type { Live } from "./client/live.js";
+export type { Param } from "./client/params.js";
+export type { GetToken } from "./client/token.js";
 export type * from "./client/types.js";

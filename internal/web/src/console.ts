@@ -1,1 +1,3 @@
-export * from "./client.js";
+// The script of the console's page.
+
+import "./console/console.js";

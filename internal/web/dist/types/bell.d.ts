@@ -1,1 +1,3 @@
+export { Bell, type BellEvents } from "./bell/bell.js";
 export * from "./client.js";
+export type { Texts } from "./ui/texts.js";

@@ -1,1 +1,1 @@
-export * from "./client.js";
+import "./console/console.js";

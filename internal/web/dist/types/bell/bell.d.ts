@@ -1,0 +1,54 @@
+import { LitElement, type PropertyValues, type TemplateResult } from "lit";
+import { Client } from "../client/client.js";
+import type { GetToken } from "../client/token.js";
+import type { Count, Item } from "../client/types.js";
+import "../ui/approval.js";
+import "../ui/inbox.js";
+import { type Texts } from "../ui/texts.js";
+export interface BellEvents {
+    /** The unread count changed. */
+    "intray-count": CustomEvent<Count>;
+    /** A link into the application was clicked. Cancel it, and the browser does not follow. */
+    "intray-navigate": CustomEvent<{
+        link: string;
+        item?: Item;
+    }>;
+}
+declare global {
+    interface HTMLElementTagNameMap {
+        "intray-bell": Bell;
+    }
+    interface GlobalEventHandlersEventMap extends BellEvents {
+    }
+}
+/** A button with the unread count, and the panel that it opens. */
+export declare class Bell extends LitElement {
+    #private;
+    static styles: import("lit").CSSResult;
+    /** Where intray is served. The default is the folder of this script. */
+    baseUrl?: string;
+    /** The host's route that answers with a fresh JWT as text. */
+    tokenUrl?: string;
+    getToken?: GetToken;
+    /** What comes before each link, if the application is not at the root of this origin. */
+    appUrl?: string;
+    texts?: Partial<Texts>;
+    lang: string;
+    /** The client beneath the bell, once it is in a page. */
+    client?: Client;
+    private open;
+    private page;
+    private panel;
+    private button;
+    connectedCallback(): void;
+    disconnectedCallback(): void;
+    /** Opens the panel: on an approval if given its id, else on the inbox. */
+    show(approval?: string): Promise<void>;
+    hide(): void;
+    /** Call it after a sign-in or sign-out that loads no page. */
+    switchUser(): void;
+    protected willUpdate(changed: PropertyValues<this>): void;
+    protected firstUpdated(): void;
+    protected updated(): void;
+    protected render(): TemplateResult;
+}

@@ -1,0 +1,11 @@
+import type { Count, Item } from "./types.js";
+/** What a call will do, shown while the server has yet to answer. */
+export interface Change {
+    /** Null takes the item out of its list. */
+    item(item: Item): Item | null;
+    count(count: Count): Count;
+}
+export declare function isSnoozed(item: Item): boolean;
+/** Sets fields of some items, or with null deletes them. */
+export declare function changeOf(items: Item[], fields: Partial<Item> | null): Change;
+export declare function allRead(readAt: string): Change;

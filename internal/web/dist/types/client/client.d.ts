@@ -1,0 +1,41 @@
+import { Api } from "./api.js";
+import { Feed } from "./feed.js";
+import { type Options } from "./http.js";
+import { Live } from "./live.js";
+import { Observable } from "./observable.js";
+import type { Signal, StreamStatus } from "./stream.js";
+import type { Count, Filter, Item, Me } from "./types.js";
+/** "paused" means evicted: the stream stays away until the person returns to this browser. */
+export type Status = StreamStatus | "signed-out";
+/**
+ * A person's live inbox: who they are, their unread count, and any lists that are being watched.
+ * Its changes show at once; if the server refuses one, it is undone and its promise rejects.
+ */
+export declare class Client extends Observable {
+    #private;
+    readonly api: Api;
+    /** Undefined until known, and null when nobody is signed in. */
+    me?: Me | null;
+    constructor(options?: Options);
+    get status(): Status;
+    get count(): Count;
+    /** Connects, and stays connected until stop(). */
+    start(): this;
+    stop(): void;
+    /** Asks again who is signed in, and refetches everything. */
+    refresh(): void;
+    /** Drops all that is shown, and starts again. Call it after a sign-in or sign-out. */
+    switchUser(): void;
+    /** A list of items that stays up to date until it is released. */
+    feed(filter?: Filter): Feed;
+    /** Any value that is fetched again on a signal and on every resync, until it is released. */
+    watch<T>(signal: Signal, load: () => Promise<T>): Live<T>;
+    release(live: Live<unknown>): void;
+    markRead(items: Item[]): Promise<void>;
+    markUnread(items: Item[]): Promise<void>;
+    /** Null wakes the items. */
+    snooze(items: Item[], until: Date | null): Promise<void>;
+    /** Pass the `asOf` of the feed on screen, and what the person has not seen stays unread. */
+    markAllRead(asOf?: string): Promise<void>;
+    delete(item: Item): Promise<void>;
+}

@@ -1,0 +1,34 @@
+import type { Api } from "./api.js";
+import { type Change } from "./change.js";
+import { Live } from "./live.js";
+import type { Filter, InboxPage, Item } from "./types.js";
+interface HeldPage extends InboxPage {
+    /** The feed's generation when the page was fetched. An earlier one is out of date. */
+    generation: number;
+}
+/**
+ * A live list of items, newest first, fetched as far as the person scrolls. After a signal it
+ * refetches only the pages in view, so the cost does not grow with the depth.
+ */
+export declare class Feed extends Live<HeldPage[]> {
+    #private;
+    private readonly onExpiry;
+    /** What to draw, with the person's unanswered changes already made. */
+    items: Item[];
+    constructor(api: Api, filter: Filter, pending: Set<Change>, onExpiry: () => void);
+    get filter(): Filter;
+    set filter(filter: Filter);
+    /** Whether older items remain to be fetched. */
+    get hasMore(): boolean;
+    /** What had arrived when the top of the list was fetched. */
+    get asOf(): string | undefined;
+    /** Says which positions are on screen. Those are fetched and kept up to date. */
+    see(first: number, last: number): void;
+    /** Fetches another page, for a list that draws everything it has. */
+    more(): void;
+    refresh(): void;
+    reset(): void;
+    pause(): void;
+    protected notify(): void;
+}
+export {};

@@ -1,0 +1,40 @@
+import { type GetToken } from "./token.js";
+export interface Options {
+    /** Where intray is served. The default is the folder of this script. */
+    baseUrl?: string;
+    /** The host's route that answers with a fresh JWT as text. */
+    tokenUrl?: string;
+    /** Used instead of `tokenUrl`. With neither, calls carry the cookie. */
+    getToken?: GetToken;
+}
+/** A refusal by the server or, with status 0, a failure to reach it. */
+export declare class ApiError extends Error {
+    readonly status: number;
+    /** The problem's stable code, if intray itself answered. */
+    readonly code: string;
+    readonly retryAfterMs: number;
+    constructor(status: number, 
+    /** The problem's stable code, if intray itself answered. */
+    code: string, detail: string, retryAfterMs?: number);
+    static from(error: unknown): ApiError;
+    /** Whether the same call may succeed later. */
+    get temporary(): boolean;
+}
+/** Carries calls to the API with the person's credential. */
+export declare class Http {
+    #private;
+    /** Ends in a slash. */
+    readonly baseUrl: string;
+    constructor(options?: Options);
+    useCredential({ getToken, tokenUrl }: Options): void;
+    /** Makes the next call ask the host for a token. */
+    forgetToken(): void;
+    /** Whether a call made now leaves before the page can unload. */
+    get ready(): boolean;
+    /** Resolves to a successful response. A refused token is renewed once. */
+    open(path: string, init: RequestInit): Promise<Response>;
+    /** Resolves to the reply's text, or rejects with an ApiError. A change outlives the page. */
+    send(method: string, path: string, body?: object): Promise<string>;
+    /** Calls any route under /api/v1/ and parses its JSON. */
+    call<T = void>(method: string, path: string, body?: object): Promise<T>;
+}

@@ -1,0 +1,1 @@
+export declare const brand: import("lit-html").TemplateResult<1>;

@@ -1,0 +1,4 @@
+import "../ui/preferences.js";
+import "./password.js";
+import "./sessions.js";
+import "./tokens.js";

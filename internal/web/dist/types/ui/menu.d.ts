@@ -1,0 +1,7 @@
+export interface Choice {
+    icon: string;
+    label: string;
+    run(): void;
+}
+/** Shows choices in a popover beside a button, and gives the button the focus back afterwards. */
+export declare function showMenu(menu: HTMLElement, button: HTMLElement, choices: Choice[]): void;

@@ -1,0 +1,55 @@
+import { LitElement, type TemplateResult } from "lit";
+import type { Client } from "../client/client.js";
+import { ApiError } from "../client/http.js";
+import type { Live } from "../client/live.js";
+import type { Item } from "../client/types.js";
+import { type Texts } from "./texts.js";
+import type { Clock } from "./time.js";
+/** What the bell or the console gives the views that they share. */
+export interface Context {
+    client: Client;
+    texts: Texts;
+    clock: Clock;
+    /** What comes before a link into the application. */
+    appUrl: string;
+    approvalHref(id: string): string;
+    openApproval(id: string): void;
+    /** Whether the browser should follow a link into the application; a router may take it. */
+    mayFollow(link: string, item?: Item): boolean;
+}
+/**
+ * A part of the bell or console. It has no shadow root, so one style sheet covers all views and
+ * a host's ::part() reaches them.
+ */
+export declare class View extends LitElement {
+    #private;
+    context: Context;
+    /** The outcome of the person's latest action, when it needs telling. */
+    protected message?: {
+        text: string;
+        failed: boolean;
+    };
+    protected get client(): Client;
+    protected get texts(): Texts;
+    protected createRenderRoot(): HTMLElement;
+    connectedCallback(): void;
+    disconnectedCallback(): void;
+    protected onDisconnect(cleanup: () => void): void;
+    /** Runs something now and then, while the view is on screen. */
+    protected everyTick(run: () => void): void;
+    /** Redraws whenever a value changes, and releases it with the view. */
+    protected own<L extends Live<unknown>>(live: L): L;
+    /** Waits for a call, and tells the person if it failed. Resolves to whether it worked. */
+    protected attempt(call: Promise<unknown>, done?: string): Promise<boolean>;
+    protected explain(error: ApiError): string;
+    protected renderMessage(): TemplateResult;
+    /** What stands in for a value that has yet to come. */
+    protected renderAbsent(live: Live<unknown>): TemplateResult;
+}
+export declare function loading(texts: Texts): TemplateResult;
+/** Fills a space that has nothing to show, and says why. */
+export declare function placeholder(path: string, title: string, hint?: unknown): TemplateResult;
+/** The fields of a submitted form, which then goes nowhere. */
+export declare function submitted(event: SubmitEvent): (name: string) => string;
+/** Registers an element, unless a second copy of this script already has. */
+export declare function define(name: string, element: CustomElementConstructor): void;

@@ -1,0 +1,97 @@
+import { Http } from "./http.js";
+import { exactParams, type Param } from "./params.js";
+import type {
+  Config,
+  Count,
+  Filter,
+  InboxPage,
+  Me,
+  Operation,
+  Page,
+  Paging,
+  Preferences,
+  Scope,
+  Vote,
+} from "./types.js";
+
+interface Updated {
+  updated: number;
+}
+
+/** The calls of a person, one method for each route. They keep no state. */
+export class Api extends Http {
+  config(): Promise<Config> {
+    return this.call("GET", "config");
+  }
+
+  me(): Promise<Me> {
+    return this.call("GET", "me");
+  }
+
+  list(options: Filter & Paging = {}): Promise<InboxPage> {
+    return this.call("GET", `inbox?${query(options)}`);
+  }
+
+  count(): Promise<Count> {
+    return this.call("GET", "inbox/count");
+  }
+
+  /** Takes up to 100 ids, as do markUnread and snooze. */
+  markRead(ids: string[]): Promise<Updated> {
+    return this.call("POST", "inbox/read", { ids });
+  }
+
+  /** With the `asOf` of a list, leaves unread what arrived after it. */
+  markAllRead(asOf?: string): Promise<Updated> {
+    return this.call("POST", "inbox/read", { all: true, asOf });
+  }
+
+  markUnread(ids: string[]): Promise<Updated> {
+    return this.call("POST", "inbox/unread", { ids });
+  }
+
+  /** Null wakes the items. */
+  snooze(ids: string[], until: Date | null): Promise<Updated> {
+    return this.call("POST", "inbox/snooze", { ids, until });
+  }
+
+  delete(id: string): Promise<void> {
+    return this.call("DELETE", `inbox/${encodeURIComponent(id)}`);
+  }
+
+  preferences(): Promise<Preferences> {
+    return this.call("GET", "me/preferences");
+  }
+
+  setPreferences(preferences: Preferences): Promise<Preferences> {
+    return this.call("PUT", "me/preferences", preferences);
+  }
+
+  operations(options: { scope: Scope } & Paging): Promise<Page<Operation>> {
+    return this.call("GET", `held-operations?${query(options)}`);
+  }
+
+  /** Show people `exactParams`: the numbers in `params` may have been rounded. */
+  async operation(id: string): Promise<Operation & { exactParams: Param[] }> {
+    const text = await this.send("GET", operationPath(id));
+    return { ...JSON.parse(text), exactParams: exactParams(text) };
+  }
+
+  /** Votes on the operation as it was shown. */
+  decide({ id, paramsHash }: Operation, vote: Vote, reason = ""): Promise<Operation> {
+    return this.call("POST", `${operationPath(id)}/decision`, { vote, paramsHash, reason });
+  }
+
+  cancel(id: string): Promise<Operation> {
+    return this.call("POST", `${operationPath(id)}/cancel`);
+  }
+}
+
+function operationPath(id: string): string {
+  return `held-operations/${encodeURIComponent(id)}`;
+}
+
+/** The options that are set, as a query string. */
+export function query(options: object): URLSearchParams {
+  return new URLSearchParams(Object.entries(options).filter(([, value]) => value));
+}

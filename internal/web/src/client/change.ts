@@ -1,0 +1,35 @@
+import type { Count, Item } from "./types.js";
+
+/** What a call will do, shown while the server has yet to answer. */
+export interface Change {
+  /** Null takes the item out of its list. */
+  item(item: Item): Item | null;
+  count(count: Count): Count;
+}
+
+export function isSnoozed(item: Item): boolean {
+  return Date.parse(item.snoozedUntil ?? "") > Date.now();
+}
+
+function counted(item: Item | null): number {
+  return item && !item.readAt && !isSnoozed(item) ? 1 : 0;
+}
+
+/** Sets fields of some items, or with null deletes them. */
+export function changeOf(items: Item[], fields: Partial<Item> | null): Change {
+  const ids = new Set(items.map((item) => item.id));
+  const edit = (item: Item) => fields && { ...item, ...fields };
+  const difference = items.reduce((sum, item) => sum + counted(edit(item)) - counted(item), 0);
+  return {
+    item: (item) => (ids.has(item.id) ? edit(item) : item),
+    // Above the cap, only the server knows what is left.
+    count: (count) => (count.capped ? count : { ...count, unread: Math.max(count.unread + difference, 0) }),
+  };
+}
+
+export function allRead(readAt: string): Change {
+  return {
+    item: (item) => (counted(item) ? { ...item, readAt } : item),
+    count: () => ({ unread: 0, capped: false }),
+  };
+}

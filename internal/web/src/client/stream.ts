@@ -1,0 +1,87 @@
+import { backoffMs } from "./backoff.js";
+import { ApiError, type Http } from "./http.js";
+
+export type Signal = "resync" | "inbox" | "held";
+export type StreamStatus = "connecting" | "live" | "offline" | "paused";
+
+export interface StreamListener {
+  signal(signal: Signal): void;
+  status(status: StreamStatus): void;
+}
+
+/** Two missed pings, and some slack. */
+const silenceMs = 45_000;
+/** A stream that lasted this long was healthy, and its end starts the back-off afresh. */
+const healthyMs = 10_000;
+
+/**
+ * Keeps the user's stream open. It reads with fetch, because EventSource can send no token and
+ * gives up for good on a 502.
+ */
+export class Stream {
+  readonly #http: Http;
+  readonly #listener: StreamListener;
+  #attempt?: AbortController;
+  #failures = 0;
+  #retry?: number;
+
+  constructor(http: Http, listener: StreamListener) {
+    this.#http = http;
+    this.#listener = listener;
+  }
+
+  /** Connects now, in place of any connection or wait. */
+  async connect(): Promise<void> {
+    this.close();
+    const attempt = new AbortController();
+    this.#attempt = attempt;
+    const startedAt = Date.now();
+    let heardAt = startedAt;
+    let last = "";
+    let error: ApiError | undefined;
+    // By the wall clock, because timers stand still while a laptop sleeps.
+    const watchdog = setInterval(() => Date.now() - heardAt > silenceMs && attempt.abort(), 2000);
+
+    try {
+      const response = await this.#http.open("me/stream", { signal: attempt.signal });
+      for await (last of events(response)) {
+        heardAt = Date.now();
+        if (last === "resync") this.#listener.status("live");
+        if (last === "resync" || last === "inbox" || last === "held") this.#listener.signal(last);
+        if (last === "reconnect" || last === "evicted") break;
+      }
+    } catch (cause) {
+      error = ApiError.from(cause);
+    }
+    clearInterval(watchdog);
+    attempt.abort();
+    if (this.#attempt !== attempt) return;
+
+    if (last === "evicted") return this.#listener.status("paused");
+    if (last === "reconnect") this.#http.forgetToken();
+    if (last && Date.now() - startedAt > healthyMs) this.#failures = 0;
+    this.#retry = setTimeout(() => this.connect(), backoffMs(++this.#failures, error?.retryAfterMs));
+    // One broken connection is no outage; failing to open the next one is.
+    this.#listener.status(last ? "connecting" : "offline");
+    if (error?.status === 401) this.#listener.signal("resync");
+  }
+
+  close(): void {
+    clearTimeout(this.#retry);
+    this.#attempt?.abort();
+    this.#attempt = undefined;
+  }
+}
+
+/** The names of a response's server-sent events. Ours carry no data. */
+async function* events(response: Response): AsyncGenerator<string> {
+  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+  let rest = "";
+  for (let chunk = await reader?.read(); chunk && !chunk.done; chunk = await reader?.read()) {
+    const lines = (rest + chunk.value).split("\n");
+    rest = lines.pop() ?? "";
+    for (const line of lines) {
+      if (line.startsWith("event:")) yield line.slice("event:".length).trim();
+    }
+  }
+}

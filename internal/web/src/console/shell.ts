@@ -1,0 +1,141 @@
+import { html, nothing, type PropertyValues, type TemplateResult } from "lit";
+import { property } from "lit/decorators.js";
+import { keyed } from "lit/directives/keyed.js";
+import { query } from "../client/api.js";
+import type { Live } from "../client/live.js";
+import type { Filter, Operation, Page } from "../client/types.js";
+import "../ui/approval.js";
+import { icon, iconButton, icons } from "../ui/icons.js";
+import "../ui/inbox.js";
+import type { Inbox } from "../ui/inbox.js";
+import { badgeText, offlineNote } from "../ui/status.js";
+import { define, placeholder, View } from "../ui/view.js";
+import "./approvals.js";
+import { brand } from "./brand.js";
+import { href, type Route } from "./routes.js";
+import "./settings.js";
+import { Shortcuts } from "./shortcuts.js";
+
+const keyboardIcon = "M3 6.5h18v11H3zM7 10v.01M10.3 10v.01M13.7 10v.01M17 10v.01M8 14h8";
+const leaveIcon = "M10 4H5v16h5M10 12h10M16 8l4 4-4 4";
+
+const titles: Record<Route["page"], string> = {
+  inbox: "Inbox",
+  approvals: "Approvals",
+  approval: "Approval",
+  settings: "Settings",
+  "sign-in": "Sign in",
+  missing: "Not found",
+};
+
+/** The navigation, and the page that the address names. */
+class Shell extends View {
+  @property({ attribute: false }) route!: Route;
+
+  #decidable!: Live<Page<Operation>>;
+  /** The inbox stays beneath an approval, and so keeps its filter and its place. */
+  #inbox?: { filter: Filter; search: string };
+  readonly #shortcuts = new Shortcuts(this, () => this.querySelector<Inbox>("intray-inbox:not([hidden])"));
+
+  override connectedCallback(): void {
+    super.connectedCallback();
+    const { client } = this;
+    this.#decidable = this.own(
+      client.watch("held", () => client.api.operations({ scope: "decidable", limit: 100 })),
+    );
+  }
+
+  async #signOut(): Promise<void> {
+    if (await this.attempt(this.client.api.call("DELETE", "session"))) this.client.switchUser();
+  }
+
+  #filtered({ detail: filter }: CustomEvent<Filter>): void {
+    const search = `${query(filter)}`;
+    history.replaceState(null, "", href(search && `?${search}`));
+    if (this.#inbox) this.#inbox.search = location.search;
+  }
+
+  protected override willUpdate(changed: PropertyValues<this>): void {
+    if (!changed.has("route") || this.route.page === "approval") return;
+    if (this.route.page !== "inbox") {
+      this.#inbox = undefined;
+    } else if (this.#inbox?.search !== location.search) {
+      this.#inbox = { filter: this.route.filter, search: location.search };
+    }
+  }
+
+  protected override updated(changed: PropertyValues<this>): void {
+    const count = badgeText(this.client.count);
+    document.title = `${count && `(${count}) `}${titles[this.route.page]} · intray`;
+    // A screen reader learns of the new page as it would after a load.
+    if (changed.get("route")) this.querySelector("h1")?.focus();
+  }
+
+  protected override render(): TemplateResult {
+    const { page } = this.route;
+    const { me } = this.client;
+    const name = me?.name || me?.id || "";
+    const waiting = this.#decidable.value;
+    const link = (path: string, label: string, iconPath: string, current: boolean, count = "") =>
+      html`<a href=${href(path)} data-route aria-current=${current ? "page" : nothing}>
+        ${icon(iconPath)}<span>${label}</span>${count ? html`<span class="count">${count}</span>` : nothing}
+      </a>`;
+
+    return html`<header class="side">
+        ${brand}
+        <nav aria-label="Pages">
+          ${link("", "Inbox", icons.tray, page === "inbox", badgeText(this.client.count))}
+          ${link("approvals", "Approvals", icons.shield, page.startsWith("approval"), badgeText({ unread: waiting?.items.length ?? 0, capped: false }))}
+          ${link("settings", "Settings", icons.sliders, page === "settings")}
+        </nav>
+        <div class="me">
+          <span class="avatar" aria-hidden="true">${[...name][0]}</span><span class="name" title=${me?.id ?? ""}>${name}</span>
+          <span class="keys">${iconButton(keyboardIcon, "Keyboard shortcuts", () => this.#shortcuts.showHelp())}</span>
+          ${me?.session ? iconButton(leaveIcon, "Sign out", () => this.#signOut()) : nothing}
+        </div>
+      </header>
+      <main>
+        ${offlineNote(this.client, this.texts)}${this.renderMessage()}
+        <div class="page" data-page=${page}>
+          <h1 tabindex="-1">${titles[page]}</h1>
+          ${this.#renderInbox()}${this.#renderPage()}
+        </div>
+      </main>
+      ${this.#shortcuts.renderHelp()}`;
+  }
+
+  #renderInbox(): unknown {
+    const inbox = this.#inbox;
+    if (!inbox) return nothing;
+    return keyed(
+      inbox,
+      html`<intray-inbox class="card" .context=${this.context} .firstFilter=${inbox.filter}
+        ?hidden=${this.route.page !== "inbox"} @filter=${this.#filtered}></intray-inbox>`,
+    );
+  }
+
+  #renderPage(): unknown {
+    const { route, context } = this;
+    switch (route.page) {
+      case "inbox":
+        return nothing;
+      case "approvals":
+        return html`<intray-approvals class="card" .context=${context} .scope=${route.scope}></intray-approvals>`;
+      case "approval":
+        return keyed(
+          route.id,
+          html`<intray-approval .context=${context} .operationId=${route.id}></intray-approval>`,
+        );
+      case "settings":
+        return html`<intray-settings .context=${context}></intray-settings>`;
+      default:
+        return placeholder(
+          icons.search,
+          "There is no such page",
+          html`<a href=${href("")} data-route>Go to the inbox</a>`,
+        );
+    }
+  }
+}
+
+define("intray-shell", Shell);

@@ -1,0 +1,96 @@
+import { html, type ReactiveController, type ReactiveElement, type TemplateResult } from "lit";
+import { iconButton, icons } from "../ui/icons.js";
+import type { Inbox } from "../ui/inbox.js";
+import { go, href } from "./routes.js";
+
+interface Shortcut {
+  /** Pressed one after the other. */
+  keys: string;
+  does: string;
+  run(inbox: Inbox | null): void;
+}
+
+/** Where the choice to do without shortcuts is kept. Speech input would otherwise fire them. */
+const offKey = "intray.shortcuts.off";
+
+/** Presses a control of the row that has the focus. */
+function press(selector: string): Shortcut["run"] {
+  return (inbox) => inbox?.querySelector<HTMLElement>(`.item:focus-within ${selector}`)?.click();
+}
+
+/** The console's keyboard shortcuts, and the dialog that lists them. */
+export class Shortcuts implements ReactiveController {
+  readonly #host: ReactiveElement;
+  readonly #inbox: () => Inbox | null;
+  #prefix = "";
+
+  readonly #all: Shortcut[] = [
+    { keys: "j", does: "Next item", run: (inbox) => inbox?.list?.move(1) },
+    { keys: "k", does: "Previous item", run: (inbox) => inbox?.list?.move(-1) },
+    { keys: "o", does: "Open", run: press(".title") },
+    { keys: "e", does: "Mark read or unread", run: press(".actions > :first-child") },
+    { keys: "s", does: "Snooze or mute", run: press("[aria-haspopup]") },
+    { keys: "#", does: "Delete", run: press(".actions > :last-child") },
+    { keys: "A", does: "Mark all read", run: (inbox) => inbox?.markAllRead() },
+    { keys: "/", does: "Search", run: (inbox) => inbox?.focusSearch() },
+    { keys: "g i", does: "Go to the inbox", run: () => go(href("")) },
+    { keys: "g a", does: "Go to approvals", run: () => go(href("approvals")) },
+    { keys: "g s", does: "Go to settings", run: () => go(href("settings")) },
+    { keys: "?", does: "Show these shortcuts", run: () => this.showHelp() },
+  ];
+
+  constructor(host: ReactiveElement, inbox: () => Inbox | null) {
+    this.#host = host;
+    this.#inbox = inbox;
+    host.addController(this);
+  }
+
+  hostConnected(): void {
+    addEventListener("keydown", this.#pressed);
+  }
+
+  hostDisconnected(): void {
+    removeEventListener("keydown", this.#pressed);
+  }
+
+  showHelp(): void {
+    this.#host.querySelector("dialog")?.showModal();
+  }
+
+  readonly #pressed = (event: KeyboardEvent): void => {
+    // Some layouts type # or / with AltGr, which Windows reports as Ctrl and Alt.
+    const chord = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
+    const typing = (event.target as Element).closest("input, textarea, select, dialog, [popover]");
+    if (chord || typing || localStorage.getItem(offKey)) return;
+    // Shift decides the case, so that Caps Lock does not turn "a" into "mark all read".
+    const key = event.shiftKey ? event.key.toUpperCase() : event.key.toLowerCase();
+    const shortcut = this.#all.find(({ keys }) => keys === this.#prefix + key);
+    this.#prefix = key === "g" ? "g " : "";
+    if (!shortcut) return;
+    event.preventDefault();
+    shortcut.run(this.#inbox());
+  };
+
+  #switched(event: Event): void {
+    if ((event.target as HTMLInputElement).checked) localStorage.removeItem(offKey);
+    else localStorage.setItem(offKey, "true");
+  }
+
+  renderHelp(): TemplateResult {
+    const keys = ({ keys }: Shortcut) =>
+      keys
+        .replace("A", "Shift A")
+        .split(" ")
+        .map((key) => html`<kbd>${key}</kbd>`);
+    return html`<dialog class="card" aria-labelledby="shortcuts" closedby="any">
+      <div class="card-title">
+        <h2 id="shortcuts">Keyboard shortcuts</h2>
+        ${iconButton(icons.close, "Close", () => this.#host.querySelector("dialog")?.close())}
+      </div>
+      <dl>${this.#all.map((shortcut) => html`<dt>${shortcut.does}</dt><dd>${keys(shortcut)}</dd>`)}</dl>
+      <label class="switch">Use keyboard shortcuts
+        <input type="checkbox" role="switch" ?checked=${!localStorage.getItem(offKey)} @change=${this.#switched}>
+      </label>
+    </dialog>`;
+  }
+}

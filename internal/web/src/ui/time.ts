@@ -1,0 +1,52 @@
+import { html, type TemplateResult } from "lit";
+
+const units: [Intl.RelativeTimeFormatUnit, number][] = [
+  ["year", 365 * 86_400],
+  ["month", 30 * 86_400],
+  ["day", 86_400],
+  ["hour", 3600],
+  ["minute", 60],
+];
+
+/** Writes times in one language. Making a formatter is slow, so they are kept. */
+export class Clock {
+  readonly #relative: Intl.RelativeTimeFormat;
+  readonly #exact: Intl.DateTimeFormat;
+
+  /** A missing or malformed locale means the browser's. */
+  constructor(locale?: string) {
+    let locales: string[] = [];
+    try {
+      locales = Intl.getCanonicalLocales(locale?.replaceAll("_", "-"));
+    } catch {
+      // The host's lang attribute is not ours to complain about.
+    }
+    this.#relative = new Intl.RelativeTimeFormat(locales, { numeric: "auto" });
+    this.#exact = new Intl.DateTimeFormat(locales, { dateStyle: "medium", timeStyle: "short" });
+  }
+
+  /** Such as "5 minutes ago" or "in 2 hours". */
+  relative(time: string): string {
+    const seconds = (Date.parse(time) - Date.now()) / 1000;
+    // Just short of a unit counts as one, or an hour's snooze would read "in 60 minutes".
+    const [unit, size] = units.find(([, size]) => Math.abs(seconds) >= size * 0.99) ?? ["second", Infinity];
+    return this.#relative.format(Math.round(seconds / size), unit);
+  }
+
+  exact(time: string): string {
+    return this.#exact.format(new Date(time));
+  }
+
+  /** The relative time, with the exact one as its tooltip. */
+  tag(time: string): TemplateResult {
+    return html`<time datetime=${time} title=${this.exact(time)}>${this.relative(time)}</time>`;
+  }
+}
+
+/** Nine in the morning, some days from now. */
+export function morning(days: number): Date {
+  const date = new Date();
+  date.setDate(date.getDate() + days);
+  date.setHours(9, 0, 0, 0);
+  return date;
+}

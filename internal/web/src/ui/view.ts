@@ -1,0 +1,141 @@
+import { html, LitElement, nothing, type TemplateResult } from "lit";
+import { property, state } from "lit/decorators.js";
+import type { Client } from "../client/client.js";
+import { ApiError } from "../client/http.js";
+import type { Live } from "../client/live.js";
+import type { Item } from "../client/types.js";
+import { icon, iconButton, icons } from "./icons.js";
+import { fill, type Texts } from "./texts.js";
+import type { Clock } from "./time.js";
+
+/** What the bell or the console gives the views that they share. */
+export interface Context {
+  client: Client;
+  texts: Texts;
+  clock: Clock;
+  /** What comes before a link into the application. */
+  appUrl: string;
+  approvalHref(id: string): string;
+  openApproval(id: string): void;
+  /** Whether the browser should follow a link into the application; a router may take it. */
+  mayFollow(link: string, item?: Item): boolean;
+}
+
+/** How often relative times are redrawn. */
+const tickMs = 15_000;
+
+/**
+ * A part of the bell or console. It has no shadow root, so one style sheet covers all views and
+ * a host's ::part() reaches them.
+ */
+export class View extends LitElement {
+  @property({ attribute: false }) context!: Context;
+  /** The outcome of the person's latest action, when it needs telling. */
+  @state() protected message?: { text: string; failed: boolean };
+
+  #cleanups: (() => void)[] = [];
+
+  protected get client(): Client {
+    return this.context.client;
+  }
+
+  protected get texts(): Texts {
+    return this.context.texts;
+  }
+
+  protected override createRenderRoot(): HTMLElement {
+    return this;
+  }
+
+  override connectedCallback(): void {
+    super.connectedCallback();
+    this.onDisconnect(this.client.subscribe(() => this.requestUpdate()));
+    this.everyTick(() => this.requestUpdate());
+  }
+
+  override disconnectedCallback(): void {
+    super.disconnectedCallback();
+    for (const cleanup of this.#cleanups.splice(0)) cleanup();
+  }
+
+  protected onDisconnect(cleanup: () => void): void {
+    this.#cleanups.push(cleanup);
+  }
+
+  /** Runs something now and then, while the view is on screen. */
+  protected everyTick(run: () => void): void {
+    const timer = setInterval(() => document.hidden || run(), tickMs);
+    this.onDisconnect(() => clearInterval(timer));
+  }
+
+  /** Redraws whenever a value changes, and releases it with the view. */
+  protected own<L extends Live<unknown>>(live: L): L {
+    const { client } = this;
+    live.subscribe(() => this.requestUpdate());
+    this.onDisconnect(() => client.release(live));
+    return live;
+  }
+
+  /** Waits for a call, and tells the person if it failed. Resolves to whether it worked. */
+  protected async attempt(call: Promise<unknown>, done?: string): Promise<boolean> {
+    this.message = undefined;
+    try {
+      await call;
+      if (done) this.message = { text: done, failed: false };
+      return true;
+    } catch (error) {
+      this.message = { text: this.explain(ApiError.from(error)), failed: true };
+      return false;
+    }
+  }
+
+  protected explain(error: ApiError): string {
+    return error.code ? fill(this.texts.refusal, { reason: error.message }) : this.texts.unreachable;
+  }
+
+  protected renderMessage(): TemplateResult {
+    const { message } = this;
+    const dismiss = () => {
+      this.message = undefined;
+    };
+    return html`<div role="alert">${
+      message
+        ? html`<p class="message" part="message" data-tone=${message.failed ? "danger" : "success"}>
+            <span>${message.text}</span>${iconButton(icons.close, this.texts.dismiss, dismiss)}
+          </p>`
+        : nothing
+    }</div>`;
+  }
+
+  /** What stands in for a value that has yet to come. */
+  protected renderAbsent(live: Live<unknown>): TemplateResult {
+    if (!live.error) return loading(this.texts);
+    const retry = html`<button type="button" @click=${() => live.refresh()}>${this.texts.retry}</button>`;
+    return placeholder(icons.warning, this.explain(live.error), retry);
+  }
+}
+
+export function loading(texts: Texts): TemplateResult {
+  return html`<div class="loading" part="loading" role="status">
+    <span class="unseen">${texts.loading}</span><i></i><i></i><i></i>
+  </div>`;
+}
+
+/** Fills a space that has nothing to show, and says why. */
+export function placeholder(path: string, title: string, hint?: unknown): TemplateResult {
+  return html`<div class="placeholder" part="placeholder" role="status">
+    <span class="mark">${icon(path)}</span><strong>${title}</strong>${hint}
+  </div>`;
+}
+
+/** The fields of a submitted form, which then goes nowhere. */
+export function submitted(event: SubmitEvent): (name: string) => string {
+  event.preventDefault();
+  const data = new FormData(event.target as HTMLFormElement);
+  return (name) => `${data.get(name) ?? ""}`;
+}
+
+/** Registers an element, unless a second copy of this script already has. */
+export function define(name: string, element: CustomElementConstructor): void {
+  if (!customElements.get(name)) customElements.define(name, element);
+}
