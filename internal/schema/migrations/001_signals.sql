@@ -22,9 +22,9 @@ RETURN substr(sha256(secret || convert_to(id, 'UTF8')), 1, 8);
 CREATE FUNCTION intray.signal(kind text, ids text[]) RETURNS void
 LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
-    FOR first IN 1 .. coalesce(cardinality(ids), 0) BY 500 LOOP
+    FOR head IN 1 .. coalesce(cardinality(ids), 0) BY 500 LOOP
         PERFORM pg_notify('intray', kind || encode(string_agg(intray.bus_key((SELECT bus_secret FROM intray.setting WHERE only_row), id), ''), 'base64'))
-        FROM unnest(ids[first : first + 499]) id;
+        FROM unnest(ids[head : head + 499]) id;
     END LOOP;
 END $$;
 
