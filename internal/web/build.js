@@ -1,6 +1,6 @@
-// Writes dist/, which is committed so that `go build` needs no Node.
+// Writes dist/ and the tests' copy of axe. Both are committed, so that Go alone builds and tests.
 import { execSync } from "node:child_process";
-import { readFile, rm } from "node:fs/promises";
+import { cp, readFile, rm } from "node:fs/promises";
 import { build } from "esbuild";
 
 const common = { bundle: true, minify: true, target: ["es2023"], logLevel: "warning" };
@@ -28,14 +28,15 @@ const unindent = {
 };
 
 await rm("dist", { recursive: true, force: true });
+const scripts = { ...common, outdir: "dist", format: "esm", plugins: [styleText, unindent] };
+await build({ ...scripts, entryPoints: ["src/client.ts"] });
 await build({
-  ...common,
-  entryPoints: ["src/bell.ts", "src/client.ts", "src/console.ts"],
-  outdir: "dist",
-  format: "esm",
+  ...scripts,
+  entryPoints: ["src/bell.ts", "src/console.ts"],
   legalComments: "none",
-  plugins: [styleText, unindent],
+  banner: { js: "/*! Includes Lit, (c) Google LLC, BSD-3-Clause */" },
 });
+await cp("node_modules/lit/LICENSE", "dist/LICENSE.lit");
 await build({
   ...common,
   entryPoints: ["src/console.css", "src/icon.svg"],
@@ -43,3 +44,6 @@ await build({
   loader: { ".svg": "copy" },
 });
 execSync("tsc --declaration --emitDeclarationOnly --outDir dist/types", { stdio: "inherit" });
+for (const name of ["axe.min.js", "LICENSE", "LICENSE-3RD-PARTY.txt"]) {
+  await cp(`node_modules/axe-core/${name}`, `browsertest/testdata/axe/${name}`);
+}

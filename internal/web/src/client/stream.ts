@@ -38,20 +38,25 @@ export class Stream {
     const startedAt = Date.now();
     let heardAt = startedAt;
     let last = "";
-    let error: ApiError | undefined;
+    let retryMs = 0;
+    let refused = false;
     // By the wall clock, because timers stand still while a laptop sleeps.
     const watchdog = setInterval(() => Date.now() - heardAt > silenceMs && attempt.abort(), 2000);
 
     try {
       const response = await this.#http.open("me/stream", { signal: attempt.signal });
-      for await (last of events(response)) {
+      for await (const frame of frames(response)) {
+        last = frame.event ?? last;
+        retryMs = Number(frame.retry) || 0;
         heardAt = Date.now();
         if (last === "resync") this.#listener.status("live");
         if (last === "resync" || last === "inbox" || last === "held") this.#listener.signal(last);
         if (last === "reconnect" || last === "evicted") break;
       }
     } catch (cause) {
-      error = ApiError.from(cause);
+      const error = ApiError.from(cause);
+      retryMs = error.retryAfterMs;
+      refused = error.status === 401;
     }
     clearInterval(watchdog);
     attempt.abort();
@@ -60,10 +65,10 @@ export class Stream {
     if (last === "evicted") return this.#listener.status("paused");
     if (last === "reconnect") this.#http.forgetToken();
     if (last && Date.now() - startedAt > healthyMs) this.#failures = 0;
-    this.#retry = setTimeout(() => this.connect(), backoffMs(++this.#failures, error?.retryAfterMs));
+    this.#retry = setTimeout(() => this.connect(), backoffMs(++this.#failures, retryMs));
     // One broken connection is no outage; failing to open the next one is.
     this.#listener.status(last ? "connecting" : "offline");
-    if (error?.status === 401) this.#listener.signal("resync");
+    if (refused) this.#listener.signal("resync");
   }
 
   close(): void {
@@ -73,15 +78,13 @@ export class Stream {
   }
 }
 
-/** The names of a response's server-sent events. Ours carry no data. */
-async function* events(response: Response): AsyncGenerator<string> {
+/** The server-sent events of a response, each as its fields. */
+async function* frames(response: Response): AsyncGenerator<{ event?: string; retry?: string }> {
   const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
   let rest = "";
   for (let chunk = await reader?.read(); chunk && !chunk.done; chunk = await reader?.read()) {
-    const lines = (rest + chunk.value).split("\n");
-    rest = lines.pop() ?? "";
-    for (const line of lines) {
-      if (line.startsWith("event:")) yield line.slice("event:".length).trim();
-    }
+    const whole = (rest + chunk.value).split("\n\n");
+    rest = whole.pop() ?? "";
+    for (const frame of whole) yield Object.fromEntries(frame.split("\n").map((line) => line.split(/: ?/)));
   }
 }
