@@ -7,6 +7,7 @@ package access
 import (
 	"context"
 	"net/http"
+	"strings"
 	"time"
 )
 
@@ -16,7 +17,8 @@ type Identity struct {
 	User string
 	// Credential names the session or token that was shown, so that
 	// Tray.EndCredential can close its streams. It is an id, not the secret,
-	// and is never used again for a later sign-in. It may be empty.
+	// and is never used again for a later sign-in. It has up to 500 characters,
+	// and may be empty.
 	Credential string
 	// ExpiresAt is when streams opened with the credential close. Zero means never.
 	ExpiresAt time.Time
@@ -38,6 +40,15 @@ type AuthenticatorFunc func(*http.Request) (Identity, error)
 
 // Authenticate calls f.
 func (f AuthenticatorFunc) Authenticate(r *http.Request) (Identity, error) { return f(r) }
+
+// BearerToken returns the token in the request's Authorization header, or "".
+func BearerToken(r *http.Request) string {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return ""
+	}
+	return strings.TrimSpace(token)
+}
 
 // User is what intray needs to know of a person.
 type User struct {

@@ -77,6 +77,14 @@ func (p *Pool) Write(ctx context.Context, dest any, query string, args ...any) e
 	return UntilUnlocked(ctx, func() error { return p.TryWrite(ctx, dest, query, args...) })
 }
 
+// WriteIn runs the statement in the caller's transaction q or, if q is nil, as [Pool.Write] does.
+func (p *Pool) WriteIn(ctx context.Context, q access.Querier, dest any, query string, args ...any) error {
+	if q != nil {
+		return q.QueryRow(ctx, query, args...).Scan(dest)
+	}
+	return p.Write(ctx, dest, query, args...)
+}
+
 // TryWrite is one attempt of [Pool.Write]. See [IsLocked].
 func (p *Pool) TryWrite(ctx context.Context, dest any, query string, args ...any) error {
 	var batch pgx.Batch

@@ -1,0 +1,94 @@
+package intray
+
+import (
+	"cmp"
+	"fmt"
+	"log/slog"
+	"net/url"
+	"strings"
+
+	"github.com/intray-go/intray/access"
+)
+
+// Config is how a host fits intray in. The zero Config works: it uses the
+// built-in accounts and approval rules.
+type Config struct {
+	// Authenticator finds the person behind a request. Setting it turns the
+	// built-in sign-in and admin routes off.
+	Authenticator access.Authenticator
+	// Directory knows the users and their permissions, in place of the built-in accounts.
+	Directory access.Directory
+
+	// Logger takes all that intray logs. Nil means slog.Default.
+	Logger *slog.Logger
+	// BusURL is a direct connection to PostgreSQL, for LISTEN and migrations.
+	// Set it when the pool goes through a pooler in transaction mode.
+	BusURL string
+
+	// PublicURL is where people reach the handler, such as
+	// https://example.com/intray. Links in mail and to approvals start with it.
+	PublicURL string
+	// AppURL is the application that items' links lead into. Empty means the
+	// origin of the page that shows the item.
+	AppURL string
+	// AllowedOrigins are the pages, such as https://app.example.com, that may
+	// call the API with a bearer token.
+	AllowedOrigins []string
+}
+
+// SettingError says which field of a [Config] is wrong.
+type SettingError struct {
+	// Field is the field's name, such as "PublicURL" or "JWT.Secret".
+	Field string
+	// Err says what is wrong with it.
+	Err error
+}
+
+// Error names the field and the fault.
+func (e *SettingError) Error() string { return "Config." + e.Field + ": " + e.Err.Error() }
+
+// Unwrap returns the fault.
+func (e *SettingError) Unwrap() error { return e.Err }
+
+// clean returns c with its defaults filled in and its URLs in one spelling.
+func (c Config) clean() (_ Config, err error) {
+	c.Logger = cmp.Or(c.Logger, slog.Default())
+	if c.PublicURL, err = cleanURL("PublicURL", c.PublicURL); err != nil {
+		return c, err
+	}
+	if c.AppURL, err = cleanURL("AppURL", c.AppURL); err != nil {
+		return c, err
+	}
+	var origins []string
+	for _, text := range c.AllowedOrigins {
+		origin, err := cleanURL("AllowedOrigins", text)
+		if err != nil {
+			return c, err
+		} else if origin != originOf(origin) {
+			return c, &SettingError{"AllowedOrigins", fmt.Errorf("%q has a path; give only the origin, %s", text, originOf(origin))}
+		}
+		origins = append(origins, origin)
+	}
+	c.AllowedOrigins = origins
+	return c, nil
+}
+
+// cleanURL spells the origin as a browser sends it, and drops a final slash.
+func cleanURL(field, text string) (string, error) {
+	if text = strings.TrimSpace(text); text == "" {
+		return "", nil
+	}
+	u, err := url.Parse(text)
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || u.User != nil || strings.ContainsAny(text, "?#*") {
+		return "", &SettingError{field, fmt.Errorf("%q must be an http or https URL such as https://example.com, with no wildcard, user, query or fragment", text)}
+	}
+	defaultPort := map[string]string{"http": ":80", "https": ":443"}[u.Scheme]
+	u.Host = strings.TrimSuffix(strings.ToLower(u.Host), defaultPort)
+	return strings.TrimRight(u.String(), "/"), nil
+}
+
+// originOf takes a URL from cleanURL.
+func originOf(cleaned string) string {
+	parts := strings.SplitN(cleaned, "/", 4)
+	return strings.Join(parts[:min(3, len(parts))], "/")
+}

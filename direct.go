@@ -1,0 +1,55 @@
+package intray
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgconn/ctxwatch"
+	"github.com/jackc/pgx/v5/pgxpool"
+)
+
+// directConnector makes the connections that need a session of their own.
+type directConnector struct {
+	base *pgx.ConnConfig
+	// The pool's hook, by which a host may supply short-lived passwords.
+	beforeConnect func(context.Context, *pgx.ConnConfig) error
+}
+
+func newDirectConnector(pool *pgxpool.Pool, busURL string) (directConnector, error) {
+	d := directConnector{pool.Config().ConnConfig, pool.Config().BeforeConnect}
+	if busURL = strings.TrimSpace(busURL); busURL != "" {
+		parsed, err := pgxpool.ParseConfig(busURL)
+		if err != nil { // its text may hold the password
+			return d, &SettingError{"BusURL", errors.New("it must be a PostgreSQL URL, such as postgres://user:password@host/database")}
+		}
+		d.base = parsed.ConnConfig
+	}
+	return d, nil
+}
+
+func (d directConnector) config(ctx context.Context) (*pgx.ConnConfig, error) {
+	config := d.base.Copy()
+	if d.beforeConnect != nil {
+		if err := d.beforeConnect(ctx, config); err != nil {
+			return nil, err
+		}
+	}
+	// The host's hooks would take our notifications, or cancel each wait on the server.
+	config.OnNotification, config.Tracer = nil, nil
+	config.BuildContextWatcherHandler = func(conn *pgconn.PgConn) ctxwatch.Handler {
+		return &pgconn.DeadlineContextWatcherHandler{Conn: conn.Conn()}
+	}
+	config.RuntimeParams["application_name"] = "intray bus"
+	return config, nil
+}
+
+func (d directConnector) connect(ctx context.Context) (*pgx.Conn, error) {
+	config, err := d.config(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return pgx.ConnectConfig(ctx, config)
+}

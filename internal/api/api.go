@@ -1,0 +1,94 @@
+// Package api turns HTTP requests into calls and their results into replies.
+// It has a file for each resource, and no SQL.
+package api
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/intray-go/intray/access"
+	"github.com/intray-go/intray/internal/bus"
+	"github.com/intray-go/intray/internal/db"
+	"github.com/intray-go/intray/internal/item"
+	"github.com/intray-go/intray/internal/source"
+	"github.com/intray-go/intray/internal/stream"
+	"github.com/intray-go/intray/problem"
+)
+
+// Server is all that the routes call.
+type Server struct {
+	Pool          *db.Pool
+	Bus           *bus.Bus
+	Hub           *stream.Hub
+	Items         *item.Store
+	Sources       *source.Tokens
+	Authenticator access.Authenticator
+	Directory     access.Directory
+	// Ready returns a problem while the replica should get no traffic.
+	Ready func(context.Context) error
+	// Pages serves every path that is not a route.
+	Pages http.Handler
+	Log   *slog.Logger
+
+	// AllowedOrigins are the pages that may call with a bearer token.
+	AllowedOrigins []string
+	// PublicOrigin is intray's own, where a proxy hides it. It may be empty.
+	PublicOrigin string
+	Settings     Settings
+
+	crossOrigin *http.CrossOriginProtection
+	failures    rate.Sometimes
+}
+
+func (s *Server) routes() []route {
+	return slices.Concat(
+		s.noticeRoutes(),
+		s.inboxRoutes(),
+		s.streamRoutes(),
+		s.serviceRoutes(),
+	)
+}
+
+// Handler serves the API at /api/v1, and the pages everywhere else.
+func (s *Server) Handler() (http.Handler, error) {
+	s.failures = rate.Sometimes{First: 20, Interval: time.Second}
+	s.crossOrigin = http.NewCrossOriginProtection()
+	if s.PublicOrigin != "" {
+		if err := s.crossOrigin.AddTrustedOrigin(s.PublicOrigin); err != nil {
+			return nil, err
+		}
+	}
+	mux := http.NewServeMux()
+	for _, r := range s.routes() {
+		mux.Handle(r.pattern, s.handle(r))
+	}
+	mux.Handle("/api/", s.handle(route{serve: func(c *call) error { return noRoute(mux, c) }}))
+	mux.Handle("/", s.Pages)
+	return mux, nil
+}
+
+// noRoute answers a preflight, a wrong method or a wrong path.
+func noRoute(mux *http.ServeMux, c *call) error {
+	var methods []string
+	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodDelete} {
+		if _, pattern := mux.Handler(&http.Request{Method: method, URL: c.r.URL}); strings.HasPrefix(pattern, method) {
+			methods = append(methods, method)
+		}
+	}
+	if len(methods) == 0 {
+		return problem.NotFound("there is no such route; /openapi.json lists them")
+	}
+	allowed := strings.Join(methods, ", ")
+	c.w.Header().Set("Allow", allowed)
+	if c.r.Method != http.MethodOptions {
+		return problem.New(http.StatusMethodNotAllowed, "wrong_method", "this route takes %s", allowed)
+	}
+	answerPreflight(c.w, allowed)
+	return nil
+}

@@ -1,0 +1,90 @@
+package api
+
+import (
+	"cmp"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/intray-go/intray/access"
+	"github.com/intray-go/intray/internal/check"
+	"github.com/intray-go/intray/internal/revoke"
+	"github.com/intray-go/intray/internal/source"
+	"github.com/intray-go/intray/problem"
+)
+
+// callers says who may call a route.
+type callers uint8
+
+const (
+	anyone  callers = 0 // with no credential
+	people  callers = 1
+	sources callers = 2
+)
+
+var errNoCredential = problem.Unauthenticated("sign in, or send a valid token in the header Authorization: Bearer TOKEN")
+
+// admit finds who is calling, and refuses those that the route is not for.
+func (s *Server) admit(c *call, allowed callers) error {
+	token := access.BearerToken(c.r)
+	// A browser adds cookies by itself, but a bearer token only at the page's wish.
+	if token == "" && s.crossOrigin.Check(c.r) != nil {
+		return problem.New(http.StatusForbidden, "cross_origin", "a cookie changes nothing from another origin; send a bearer token")
+	}
+	switch {
+	case allowed == anyone:
+		return nil
+	case strings.HasPrefix(token, source.TokenPrefix):
+		found, err := s.Sources.Find(c, token)
+		if err == nil && allowed&sources == 0 {
+			return problem.Forbidden("this route is for people, and a source token cannot act as one; use a session or an API token")
+		}
+		c.source = &found
+		return err
+	}
+	if err := s.authenticate(c); err != nil {
+		return err
+	}
+	if allowed&people == 0 {
+		return problem.Forbidden("this route needs a source token; get one with: intray source add NAME")
+	}
+	return nil
+}
+
+func (s *Server) authenticate(c *call) (err error) {
+	c.person, err = s.Authenticator.Authenticate(c.r.WithContext(c.Context))
+	if err != nil {
+		if _, shown := errors.AsType[*problem.Error](err); shown {
+			return err
+		}
+		return errNoCredential
+	}
+	if c.person.User == "" || !c.person.ExpiresAt.IsZero() && time.Now().After(c.person.ExpiresAt) {
+		return errNoCredential
+	}
+	if err := cmp.Or(check.ID("the user's id", c.person.User), revoke.CheckCredential(c.person.Credential)); err != nil {
+		return problem.Unauthenticated("%v", err)
+	}
+	return nil
+}
+
+// allowOrigin lets a listed page read the reply. It never allows credentials,
+// so such a page cannot use the person's cookie.
+func (s *Server) allowOrigin(c *call) {
+	if origin := c.r.Header.Get("Origin"); origin != "" && slices.Contains(s.AllowedOrigins, origin) {
+		header := c.w.Header()
+		header.Set("Access-Control-Allow-Origin", origin)
+		header.Set("Access-Control-Expose-Headers", "Retry-After")
+		header.Add("Vary", "Origin")
+	}
+}
+
+// answerPreflight allows nothing unless allowOrigin has allowed the origin.
+func answerPreflight(w http.ResponseWriter, methods string) {
+	w.Header().Set("Access-Control-Allow-Methods", methods)
+	w.Header().Set("Access-Control-Allow-Headers", "Authorization, Content-Type, Cache-Control, Last-Event-ID")
+	w.Header().Set("Access-Control-Max-Age", "7200")
+	w.WriteHeader(http.StatusNoContent)
+}

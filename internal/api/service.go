@@ -1,0 +1,28 @@
+package api
+
+func (s *Server) serviceRoutes() []route {
+	return []route{
+		endpoint(route{pattern: "GET /healthz", name: "health", summary: "Answer while the process runs"}, health),
+		endpoint(route{pattern: "GET /readyz", name: "readiness", summary: "Answer 200 while the database and the bus work"}, s.readiness),
+		endpoint(route{pattern: "GET /api/v1/config", name: "settings", summary: "Tell a page how this installation is set up"}, s.settings),
+	}
+}
+
+type serviceStatus struct {
+	Status string `json:"status" enum:"ok"`
+}
+
+func health(*call, none) (serviceStatus, error) { return serviceStatus{"ok"}, nil }
+
+func (s *Server) readiness(c *call, _ none) (serviceStatus, error) {
+	return serviceStatus{"ok"}, s.Ready(c)
+}
+
+// Settings is what the bell and the console need to know before anyone signs in.
+type Settings struct {
+	AppURL string `json:"appUrl" doc:"The application that items' links lead into. Empty for the page's own origin."`
+	SignIn bool   `json:"signIn" doc:"The built-in sign-in is on."`
+	Email  bool   `json:"email" doc:"Mail is set up."`
+}
+
+func (s *Server) settings(*call, none) (Settings, error) { return s.Settings, nil }

@@ -1,0 +1,182 @@
+package item
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/intray-go/intray/access"
+	"github.com/intray-go/intray/inbox"
+	"github.com/intray-go/intray/internal/check"
+	"github.com/intray-go/intray/internal/db"
+	"github.com/intray-go/intray/problem"
+)
+
+const (
+	defaultLimit = 20
+	maxLimit     = 100
+	maxSearch    = 200
+	// CountCap is where counting stops, and people see "99+".
+	CountCap = 100
+)
+
+// Query selects a page of one user's items.
+type Query struct {
+	Limit    *int   `query:"limit" doc:"1 to 100; 20 by default."`
+	Before   string `query:"before" doc:"The next of the previous page."`
+	Unread   bool   `query:"unread" doc:"Keep only unread items."`
+	Snoozed  bool   `query:"snoozed" doc:"List the snoozed items instead."`
+	Source   string `query:"source"`
+	Kind     string `query:"kind"`
+	Severity string `query:"severity" doc:"info, success, warning or danger."`
+	Search   string `query:"q" doc:"Text to find in the title or body, in any letter case."`
+}
+
+// Page is some of a user's items, newest first.
+type Page struct {
+	Items []inbox.Item `json:"items"`
+	Next  *string      `json:"next" doc:"Pass as before for the next page. Null on the last."`
+	AsOf  string       `json:"asOf" doc:"Pass to read-all, which then leaves later items unread."`
+}
+
+type pageRequest struct {
+	user          string
+	before, limit int64
+}
+
+// List returns a page of the user's items. Plain lists share round trips; a
+// filtered one may pass over many rows, so it goes alone.
+func (s *Store) List(ctx context.Context, user string, query Query) (Page, error) {
+	request, err := query.request(user)
+	if err != nil {
+		return Page{}, err
+	}
+	conditions, args, err := query.conditions()
+	switch {
+	case err != nil:
+		return Page{}, err
+	case len(args) > 0 || query.Snoozed:
+		pages, err := s.pageFetcher(pageQuery(conditions), args...)(ctx, []pageRequest{request})
+		return pages[0], err
+	case query.Unread:
+		return s.unreadPages.Ask(ctx, request)
+	}
+	return s.allPages.Ask(ctx, request)
+}
+
+func (q Query) request(user string) (pageRequest, error) {
+	r := pageRequest{user: user, before: math.MaxInt64, limit: defaultLimit}
+	if q.Limit != nil {
+		if r.limit = int64(*q.Limit); r.limit < 1 || r.limit > maxLimit {
+			return r, problem.Invalid("limit is %d, and must be 1 to %d", r.limit, maxLimit)
+		}
+	}
+	if q.Before != "" {
+		var ok bool
+		if r.before, ok = parseID(q.Before); !ok {
+			return r, problem.Invalid("before %s is not a cursor; pass the next of the previous page", check.Quote(q.Before))
+		}
+	}
+	return r, nil
+}
+
+// conditions returns SQL whose arguments follow the three of [pageQuery].
+func (q Query) conditions() (conditions string, args []any, err error) {
+	conditions = awake
+	if q.Snoozed {
+		conditions = "snoozed_until IS NOT NULL"
+	}
+	if q.Unread {
+		conditions += " AND " + unread
+	}
+	and := func(condition, value string) {
+		if value != "" {
+			args = append(args, value)
+			conditions += " AND " + fmt.Sprintf(condition, fmt.Sprintf("$%d::text", 3+len(args)))
+		}
+	}
+	from, kind := strings.ToLower(strings.TrimSpace(q.Source)), strings.ToLower(strings.TrimSpace(q.Kind))
+	severity, badSeverity := inbox.ParseSeverity(q.Severity)
+	if err := cmp.Or(check.OptionalName("source", from), check.OptionalName("kind", kind), badSeverity, check.Text("q", q.Search, maxSearch)); err != nil {
+		return "", nil, err
+	}
+	// Spelled so that no index but the user's own can serve it.
+	and("source || '' = %s", from)
+	and("kind = %s", kind)
+	if q.Severity != "" {
+		and("severity = %s", string(severity))
+	}
+	and("(title ~ %[1]s OR body ~ %[1]s)", searchPattern(q.Search))
+	return conditions, args, nil
+}
+
+// pageQuery answers many page requests in one statement, each with one index
+// scan. Its first row is request 0, whose title is the statement's snapshot.
+func pageQuery(conditions string) string {
+	return `
+		SELECT 0, '0'::bigint, '', '', '', pg_current_snapshot()::text, '', '', NULL::json, '', now(), NULL::timestamptz, NULL::timestamptz, NULL::timestamptz, now()
+		UNION ALL
+		SELECT request.number, page.*
+		FROM unnest($1::text[], $2::bigint[], $3::bigint[]) WITH ORDINALITY AS request (recipient, before, size, number),
+		LATERAL (
+			SELECT id, source, kind, severity, title, body, coalesce(link, ''), data, coalesce(dedupe_key, ''),
+				created_at, read_at, resolved_at, snoozed_until, expires_at
+			FROM intray.inbox_item
+			WHERE recipient = request.recipient AND id < request.before AND ` + alive + ` AND ` + conditions + `
+			ORDER BY id DESC LIMIT request.size + 1
+		) page`
+}
+
+func (s *Store) pageFetcher(query string, args ...any) func(context.Context, []pageRequest) ([]Page, error) {
+	return func(ctx context.Context, requests []pageRequest) ([]Page, error) {
+		pages := make([]Page, len(requests))
+		users, befores, limits := make([]string, len(requests)), make([]int64, len(requests)), make([]int64, len(requests))
+		for i, r := range requests {
+			users[i], befores[i], limits[i] = r.user, r.before, r.limit
+			pages[i].Items = make([]inbox.Item, 0, r.limit)
+		}
+		var (
+			number, id int64
+			it         inbox.Item
+		)
+		columns := []any{
+			&number, &id, &it.Source, &it.Kind, (*string)(&it.Severity), &it.Title, &it.Body, &it.Link, (*[]byte)(&it.Data), &it.DedupeKey,
+			&it.CreatedAt, &it.ReadAt, &it.ResolvedAt, &it.SnoozedUntil, &it.ExpiresAt,
+		}
+		err := s.pool.Read(ctx, func(row access.Row) error {
+			if err := row.Scan(columns...); err != nil {
+				return err
+			}
+			if number == 0 {
+				for i := range pages {
+					pages[i].AsOf = it.Title
+				}
+			} else if page := &pages[number-1]; len(page.Items) == cap(page.Items) {
+				page.Next = &page.Items[len(page.Items)-1].ID
+			} else {
+				it.ID = strconv.FormatInt(id, 10)
+				page.Items = append(page.Items, it)
+			}
+			return nil
+		}, query, append([]any{users, befores, limits}, args...)...)
+		return pages, err
+	}
+}
+
+// Count returns how many of the user's items are unread, up to [CountCap].
+func (s *Store) Count(ctx context.Context, user string) (int, error) { return s.counts.Ask(ctx, user) }
+
+// Without its ORDER BY, many expired rows would make this a scan of the table.
+const countQuery = `
+	SELECT (SELECT count(*) FROM (
+		SELECT FROM intray.inbox_item WHERE recipient = request.recipient AND ` + unread + ` AND ` + awake + ` AND ` + alive + `
+		ORDER BY id DESC LIMIT $2::integer) counted)
+	FROM unnest($1::text[]) WITH ORDINALITY AS request (recipient, number) ORDER BY number`
+
+func (s *Store) fetchCounts(ctx context.Context, users []string) (counts []int, err error) {
+	err = s.pool.Read(ctx, db.Into(&counts), countQuery, users, CountCap)
+	return counts, err
+}

@@ -1,0 +1,239 @@
+package item
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/intray-go/intray/access"
+	"github.com/intray-go/intray/inbox"
+	"github.com/intray-go/intray/internal/check"
+	"github.com/intray-go/intray/internal/source"
+	"github.com/intray-go/intray/problem"
+)
+
+// Recipients are named users.
+type Recipients struct {
+	Users []string
+	// RequireKnown refuses the post if the directory lacks any of them.
+	RequireKnown bool
+}
+
+// Holders are the enabled users who have a permission at the moment of the post.
+type Holders struct {
+	Permission string   `json:"permission" doc:"resource:verb"`
+	Cluster    string   `json:"clusterId,omitempty" doc:"Also count the grants on this cluster."`
+	Exclude    []string `json:"exclude,omitempty" doc:"Users who get no item."`
+}
+
+// post is a valid notice and its distinct recipients.
+type post struct {
+	source source.Name
+	notice inbox.Notice
+	Recipients
+	unknown []string
+}
+
+// Post gives every recipient the item, or none of them. Without a transaction
+// it shares a commit with other posts, and returns when that is done.
+func (s *Store) Post(ctx context.Context, q access.Querier, from source.Name, notice inbox.Notice, to Recipients) (inbox.Receipt, error) {
+	notice, err := notice.Clean()
+	if err != nil {
+		return inbox.Receipt{}, err
+	}
+	if len(to.Users) == 0 {
+		return inbox.Receipt{}, problem.Invalid("recipients is empty: name 1 to %d users, or post to holders", inbox.MaxRecipients)
+	}
+	if to.Users, err = distinctUsers(to.Users); err != nil {
+		return inbox.Receipt{}, err
+	}
+	p := post{source: from, notice: notice, Recipients: to}
+	if q == nil {
+		err = s.queue.submit(ctx, &p)
+	} else if err = findUnknown(ctx, s.directory, q, &p); err == nil {
+		if err = p.refusal(); err == nil {
+			err = s.insert(ctx, q, &p)
+		}
+	}
+	if err != nil {
+		return inbox.Receipt{}, err
+	}
+	return inbox.Receipt{Posted: len(p.Users), Unknown: p.unknown}, nil
+}
+
+// PostToHolders is [Store.Post] to the holders of a permission. It is an error
+// if there are none before exclusions, so that a mistyped permission loses no alert.
+func (s *Store) PostToHolders(ctx context.Context, q access.Querier, from source.Name, notice inbox.Notice, to Holders) (inbox.Receipt, error) {
+	notice, err := notice.Clean()
+	if err := cmp.Or(err, check.Permission("holders.permission", to.Permission), check.OptionalID("holders.clusterId", to.Cluster)); err != nil {
+		return inbox.Receipt{}, err
+	}
+	p := post{source: from, notice: notice}
+	err = s.pool.In(ctx, q, func(q access.Querier) (err error) {
+		if p.Users, err = s.findHolders(ctx, q, to); err != nil || len(p.Users) == 0 {
+			return err
+		}
+		return s.insert(ctx, q, &p)
+	})
+	if err != nil {
+		return inbox.Receipt{}, err
+	}
+	return inbox.Receipt{Posted: len(p.Users)}, nil
+}
+
+// PostToAll posts one of intray's own notices to any number of users, in as
+// many posts of the transaction q as that takes.
+func (s *Store) PostToAll(ctx context.Context, q access.Querier, from source.Name, notice inbox.Notice, users []string) error {
+	notice, err := notice.Clean()
+	if err != nil {
+		return err
+	}
+	for some := range slices.Chunk(distinct(users), inbox.MaxRecipients) {
+		if err := s.insert(ctx, q, &post{source: from, notice: notice, Recipients: Recipients{Users: some}}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Resolve marks every item of this source and key resolved and read, and gives
+// it the title unless that is empty. It is safe to repeat.
+func (s *Store) Resolve(ctx context.Context, q access.Querier, from source.Name, key, title string) (resolved int, err error) {
+	if err = checkKey(key); err == nil && title != "" {
+		err = check.Required("title", title, inbox.MaxTitle)
+	}
+	if err == nil {
+		err = s.pool.WriteIn(ctx, q, &resolved, "SELECT intray.resolve_items($1::text, $2::text, nullif($3::text, ''))", string(from), key, title)
+	}
+	return resolved, err
+}
+
+// Withdraw deletes every item of this source and key. It is safe to repeat.
+func (s *Store) Withdraw(ctx context.Context, q access.Querier, from source.Name, key string) (withdrawn int, err error) {
+	if err = checkKey(key); err == nil {
+		err = s.pool.WriteIn(ctx, q, &withdrawn, "SELECT intray.withdraw_items($1::text, $2::text)", string(from), key)
+	}
+	return withdrawn, err
+}
+
+func checkKey(key string) error {
+	if key == "" {
+		return problem.Invalid("dedupeKey is required: give the key that the notice was posted with")
+	}
+	return check.Text("dedupeKey", key, inbox.MaxDedupeKey)
+}
+
+func (s *Store) findHolders(ctx context.Context, q access.Querier, of Holders) ([]string, error) {
+	holders, err := s.directory.Holders(ctx, q, of.Permission, of.Cluster)
+	if err != nil {
+		return nil, err
+	}
+	if len(holders) == 0 {
+		where := "everywhere"
+		if of.Cluster != "" {
+			where = "on cluster " + check.Quote(of.Cluster)
+		}
+		return nil, problem.New(http.StatusUnprocessableEntity, "no_holders",
+			"no enabled user holds %s %s; check its spelling, or grant a role that has it", check.Quote(of.Permission), where)
+	}
+	excluded := distinct(of.Exclude)
+	return distinctUsers(slices.DeleteFunc(slices.Clone(holders), func(user string) bool {
+		_, found := slices.BinarySearch(excluded, user)
+		return found
+	}))
+}
+
+// distinct returns the ids in the order in which their rows are locked.
+func distinct(ids []string) []string {
+	ids = slices.Clone(ids)
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
+func distinctUsers(users []string) ([]string, error) {
+	users = distinct(users)
+	if len(users) > inbox.MaxRecipients {
+		return nil, problem.New(http.StatusUnprocessableEntity, "too_many_recipients",
+			"the post has %d distinct recipients and the limit is %d; split it into several posts", len(users), inbox.MaxRecipients)
+	}
+	for _, user := range users {
+		if err := check.ID("an id in recipients", user); err != nil {
+			return nil, err
+		}
+	}
+	return users, nil
+}
+
+// findUnknown asks the directory about the recipients of all the posts at once.
+func findUnknown(ctx context.Context, directory access.Directory, q access.Querier, posts ...*post) error {
+	var ids []string
+	for _, p := range posts {
+		ids = append(ids, p.Users...)
+	}
+	users, err := directory.Users(ctx, q, distinct(ids))
+	if err != nil {
+		return err
+	}
+	known := make(map[string]bool, len(users))
+	for _, user := range users {
+		known[user.ID] = true
+	}
+	for _, p := range posts {
+		p.unknown = nil
+		for _, id := range p.Users {
+			if !known[id] {
+				p.unknown = append(p.unknown, id)
+			}
+		}
+	}
+	return nil
+}
+
+func (p *post) refusal() error {
+	if !p.RequireKnown || len(p.unknown) == 0 {
+		return nil
+	}
+	const shown = 10
+	names := make([]string, min(shown, len(p.unknown)))
+	for i := range names {
+		names[i] = check.Quote(p.unknown[i])
+	}
+	return problem.New(http.StatusUnprocessableEntity, "unknown_recipients",
+		"recipients has %d that intray does not know: %s; correct them, or leave out requireKnown", len(p.unknown), strings.Join(names, ", "))
+}
+
+func (s *Store) insert(ctx context.Context, q access.Querier, p *post) error {
+	_, err := q.Exec(ctx, insertQuery, insertArguments(p)...)
+	if err == nil {
+		s.queue.tally.add(p)
+	}
+	return err
+}
+
+const insertQuery = `SELECT intray.post_items($1::text[], $2::integer[], $3::integer[], $4::text[], $5::text[], $6::text[],
+	$7::text[], $8::text[], $9::text[], $10::text[], $11::text[], $12::bigint[], $13::boolean[])`
+
+func insertArguments(posts ...*post) []any {
+	n := len(posts)
+	var (
+		recipients                       = make([]string, 0, n)
+		firsts, lasts, ttls              = make([]int64, n), make([]int64, n), make([]int64, n)
+		sources, keys, kinds, severities = make([]string, n), make([]string, n), make([]string, n), make([]string, n)
+		titles, bodies, links, data      = make([]string, n), make([]string, n), make([]string, n), make([]string, n)
+		quiets                           = make([]bool, n)
+	)
+	for i, p := range posts {
+		firsts[i] = int64(len(recipients) + 1)
+		recipients = append(recipients, p.Users...)
+		lasts[i] = int64(len(recipients))
+		sources[i], keys[i], kinds[i], severities[i] = string(p.source), p.notice.DedupeKey, p.notice.Kind, string(p.notice.Severity)
+		titles[i], bodies[i], links[i], data[i] = p.notice.Title, p.notice.Body, p.notice.Link, string(p.notice.Data)
+		quiets[i] = p.notice.Quiet
+		if p.notice.TTL > 0 {
+			ttls[i] = max(1, p.notice.TTL.Microseconds())
+		}
+	}
+	return []any{recipients, firsts, lasts, sources, keys, kinds, severities, titles, bodies, links, data, ttls, quiets}
+}

@@ -1,0 +1,47 @@
+package item
+
+import (
+	"strings"
+	"unicode"
+)
+
+// searchPattern returns a PostgreSQL regular expression that finds text in any
+// letter case, or "" for blank text. The cases come from Go's Unicode tables,
+// since ILIKE knows only ASCII in a database with the C locale.
+func searchPattern(text string) string {
+	var pattern strings.Builder
+	for i, word := range strings.Fields(text) {
+		if i > 0 {
+			pattern.WriteString(`[\s\u00a0\u3000]+`)
+		}
+		for _, r := range word {
+			pattern.WriteString(anyCase(r))
+		}
+	}
+	// ß has no capital of one letter in common use: Straße is STRASSE.
+	double, sharp := anyCase('s')+anyCase('s'), anyCase('ß')
+	either := "(?:" + double + "|" + sharp + ")"
+	return strings.NewReplacer(double, either, sharp, either).Replace(pattern.String())
+}
+
+func anyCase(r rune) string {
+	// Turkish pairs these four otherwise than other languages do.
+	if strings.ContainsRune("iIİı", r) {
+		return "[iIİı]"
+	}
+	first := r
+	for other := unicode.SimpleFold(r); other != r; other = unicode.SimpleFold(other) {
+		first = min(first, other)
+	}
+	cases := []rune{first}
+	for other := unicode.SimpleFold(first); other != first; other = unicode.SimpleFold(other) {
+		cases = append(cases, other)
+	}
+	switch {
+	case len(cases) > 1:
+		return "[" + string(cases) + "]"
+	case r <= unicode.MaxASCII && !unicode.IsDigit(r):
+		return `\` + string(r)
+	}
+	return string(r)
+}

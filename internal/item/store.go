@@ -1,0 +1,57 @@
+// Package item posts, reads, changes and purges the items of every inbox.
+//
+// Where a method takes a Querier, it is the caller's transaction, and nil means
+// that there is none. Input is checked before any SQL runs, so a refusal leaves
+// that transaction usable.
+package item
+
+import (
+	"context"
+	"strconv"
+
+	"github.com/intray-go/intray/access"
+	"github.com/intray-go/intray/internal/db"
+)
+
+// Store is the inbox table.
+type Store struct {
+	pool      *db.Pool
+	directory access.Directory
+	queue     *queue
+
+	allPages, unreadPages *db.Shared[pageRequest, Page]
+	counts                *db.Shared[string, int]
+}
+
+// NewStore returns a store that finds holders and known users in directory.
+func NewStore(pool *db.Pool, directory access.Directory) *Store {
+	s := &Store{pool: pool, directory: directory, queue: newQueue(pool, directory)}
+	s.allPages = db.NewShared(s.pageFetcher(pageQuery(awake)))
+	s.unreadPages = db.NewShared(s.pageFetcher(pageQuery(awake + " AND " + unread)))
+	s.counts = db.NewShared(s.fetchCounts)
+	return s
+}
+
+// Close refuses new posts to named users and waits for those that are queued.
+// If ctx ends first, they fail.
+func (s *Store) Close(ctx context.Context) error { return s.queue.close(ctx) }
+
+// Conditions on a row, spelled as the partial indexes spell them.
+const (
+	alive  = "expires_at > now()"
+	awake  = "snoozed_until IS NULL"
+	unread = "read_at IS NULL"
+)
+
+// parseID returns false for text that is no item's id.
+func parseID(text string) (int64, bool) {
+	id, err := strconv.ParseInt(text, 10, 64)
+	return id, err == nil && id > 0 && text[0] > '0'
+}
+
+// DeclareDirectory records whether the users are in a host's own directory, so
+// that intray.post_to_holders in SQL refuses rather than answer from the wrong users.
+func (s *Store) DeclareDirectory(ctx context.Context, hosts bool) error {
+	_, err := s.pool.Exec(ctx, "UPDATE intray.setting SET host_directory = $1::boolean WHERE host_directory <> $1::boolean", hosts)
+	return err
+}

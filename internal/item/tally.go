@@ -1,0 +1,44 @@
+package item
+
+import (
+	"math/bits"
+	"sync/atomic"
+)
+
+// Tally counts what a replica has posted.
+type Tally struct {
+	Posts, Items uint64
+	// Batches[i] counts the statements of more than 2^(i-1) and up to 2^i posts.
+	Batches [11]uint64
+	Queued  int
+}
+
+type tally struct {
+	posts, items atomic.Uint64
+	batches      [len(Tally{}.Batches)]atomic.Uint64
+}
+
+func (t *tally) add(posts ...*post) {
+	items := 0
+	for _, p := range posts {
+		items += len(p.Users)
+	}
+	t.posts.Add(uint64(len(posts)))
+	t.items.Add(uint64(items))
+	t.batches[min(bits.Len(uint(len(posts)-1)), len(t.batches)-1)].Add(1)
+}
+
+// Tally returns the counts since the store was made.
+func (s *Store) Tally() Tally {
+	q := s.queue
+	t := Tally{Posts: q.tally.posts.Load(), Items: q.tally.items.Load()}
+	for i := range t.Batches {
+		t.Batches[i] = q.tally.batches[i].Load()
+	}
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for _, l := range q.lanes {
+		t.Queued += l.posts
+	}
+	return t
+}

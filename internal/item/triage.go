@@ -1,0 +1,120 @@
+package item
+
+import (
+	"context"
+	"regexp"
+	"time"
+
+	"github.com/intray-go/intray/access"
+	"github.com/intray-go/intray/internal/bus"
+	"github.com/intray-go/intray/internal/check"
+	"github.com/intray-go/intray/internal/db"
+	"github.com/intray-go/intray/problem"
+)
+
+const (
+	maxIDs        = 100
+	longestSnooze = 90 * 24 * time.Hour
+
+	listed   = "id = ANY ($2::bigint[])"
+	markRead = "read_at = now(), expires_at = intray.expiry(expires_at, now()), unsent_since = NULL"
+	// The end of a snooze is like a new arrival: at the top, unseen by older lists, and sent on if it stays unread.
+	wake = `snoozed_until = NULL, id = nextval('intray.item_id'), xid = pg_current_xact_id(),
+		unsent_since = CASE WHEN read_at IS NULL AND EXISTS (SELECT FROM intray.channel) THEN now() END`
+)
+
+// MarkRead marks those of ids read that are the user's, and returns how many changed.
+func (s *Store) MarkRead(ctx context.Context, user string, ids []string) (int, error) {
+	// Spelled so that the primary key serves it, and not the index of all unread items.
+	return s.changeListed(ctx, user, ids, "num_nulls(read_at) = 1", update(markRead))
+}
+
+// MarkUnread undoes [Store.MarkRead], and with it the earlier expiry.
+func (s *Store) MarkUnread(ctx context.Context, user string, ids []string) (int, error) {
+	return s.changeListed(ctx, user, ids, "read_at IS NOT NULL", update("read_at = NULL, expires_at = lives_until"))
+}
+
+var snapshotPattern = regexp.MustCompile(`^\d{1,19}:\d{1,19}:(\d{1,19}(,\d{1,19})*)?$`)
+
+// MarkAllRead marks the user's unread list read. With the asOf of a [Page], it
+// leaves what had not committed when that page was fetched.
+func (s *Store) MarkAllRead(ctx context.Context, user, asOf string) (int, error) {
+	const which = unread + " AND " + awake
+	if asOf == "" {
+		return s.change(ctx, user, which, update(markRead))
+	}
+	invalid := problem.Invalid("asOf %s is not from a list; pass the asOf of the list that the person saw", check.Quote(asOf))
+	if !snapshotPattern.MatchString(asOf) {
+		return 0, invalid
+	}
+	// A row restored from a dump may have an xid from this server's future. A row
+	// that this statement can see, and its own snapshot cannot, is such a row.
+	changed, err := s.change(ctx, user, which+` AND (pg_visible_in_snapshot(xid, $2::text::pg_snapshot)
+		OR NOT pg_visible_in_snapshot(xid, pg_current_snapshot()))`, update(markRead), asOf)
+	if db.State(err) == "22P02" { // invalid_text_representation
+		return 0, invalid
+	}
+	return changed, err
+}
+
+// Snooze hides items until a time, when they return at the top. Nil wakes them now.
+func (s *Store) Snooze(ctx context.Context, user string, ids []string, until *time.Time) (int, error) {
+	if until == nil {
+		return s.changeListed(ctx, user, ids, "snoozed_until IS NOT NULL", update(wake))
+	}
+	if wait := time.Until(*until); wait <= 0 || wait > longestSnooze {
+		return 0, problem.Invalid("until must be in the future and within 90 days, or null to wake the items now")
+	}
+	// An item that would expire first is left in sight, since it would never return.
+	return s.changeListed(ctx, user, ids, "snoozed_until IS DISTINCT FROM $3::timestamptz AND expires_at > $3::timestamptz",
+		update("snoozed_until = $3::timestamptz, unsent_since = NULL"), *until)
+}
+
+// Delete removes one of the user's items. Another user's is not found.
+func (s *Store) Delete(ctx context.Context, user, id string) error {
+	deleted, err := s.changeListed(ctx, user, []string{id}, "true", "DELETE FROM intray.inbox_item")
+	if err == nil && deleted == 0 {
+		return problem.NotFound("you have no item %s; it may have been deleted, posted again or expired", check.Quote(id))
+	}
+	return err
+}
+
+// Erase deletes all the user's items and mutes in the transaction q.
+func Erase(ctx context.Context, q access.Querier, user string) error {
+	_, err := q.Exec(ctx, "WITH unmuted AS (DELETE FROM intray.mute WHERE user_id = $1::text), "+
+		changeQuery("true", "DELETE FROM intray.inbox_item"), user)
+	return err
+}
+
+func update(assignments string) string { return "UPDATE intray.inbox_item SET " + assignments }
+
+func (s *Store) changeListed(ctx context.Context, user string, ids []string, which, statement string, args ...any) (int, error) {
+	if len(ids) > maxIDs {
+		return 0, problem.Invalid("ids has %d entries and the limit is %d; send several requests", len(ids), maxIDs)
+	}
+	numbers := make([]int64, 0, len(ids))
+	for _, text := range ids {
+		if id, ok := parseID(text); ok { // any other text is like another user's id
+			numbers = append(numbers, id)
+		}
+	}
+	return s.change(ctx, user, listed+" AND "+which, statement, append([]any{numbers}, args...)...)
+}
+
+func (s *Store) change(ctx context.Context, user, which, statement string, args ...any) (changed int, err error) {
+	err = s.pool.Write(ctx, &changed, "WITH "+changeQuery(alive+" AND "+which, statement), append([]any{user}, args...)...)
+	return changed, err
+}
+
+// changeQuery continues a WITH. It locks the chosen rows of the user $1 in the
+// order that all writers use, applies the statement, signals, and counts them.
+// A row that was posted again during a wait for its lock has a new id, and is left.
+func changeQuery(which, statement string) string {
+	return `changed AS (
+		` + statement + ` WHERE recipient = $1::text AND id = ANY (ARRAY(
+			SELECT id FROM intray.inbox_item WHERE recipient = $1::text AND ` + which + `
+			ORDER BY source, dedupe_key, id FOR UPDATE))
+		RETURNING 1)
+	SELECT total FROM (SELECT count(*) AS total FROM changed) counted,
+		intray.signal('` + string(bus.Inbox) + `', CASE WHEN total > 0 THEN ARRAY[$1::text] END)`
+}

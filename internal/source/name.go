@@ -1,0 +1,26 @@
+// Package source knows who may post: the names of sources, their tokens and
+// their database roles.
+package source
+
+import (
+	"github.com/intray-go/intray/internal/check"
+	"github.com/intray-go/intray/problem"
+)
+
+// Name is a source's name. It comes from a credential or from [Parse], never
+// from a request.
+type Name string
+
+// The product's own sources, which [Parse] refuses.
+const (
+	Approvals Name = "approvals"
+	Intray    Name = "intray"
+)
+
+// Parse accepts the name of a plugin, a source token or a database role's source.
+func Parse(text string) (Name, error) {
+	if name := Name(text); name == Approvals || name == Intray {
+		return "", problem.Invalid("source %q is intray's own; choose another name", text)
+	}
+	return Name(text), check.Name("source", text)
+}

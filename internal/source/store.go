@@ -1,0 +1,131 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/intray-go/intray/access"
+	"github.com/intray-go/intray/internal/bus"
+	"github.com/intray-go/intray/internal/check"
+	"github.com/intray-go/intray/internal/db"
+	"github.com/intray-go/intray/internal/secret"
+	"github.com/intray-go/intray/problem"
+)
+
+// Source is a source with a token.
+type Source struct {
+	Name Name `json:"name"`
+	// DBRole is the database role that posts as this source from SQL, if any.
+	DBRole string `json:"dbRole"`
+	// Unattended sources may ask for approval without naming a requester.
+	Unattended bool      `json:"unattended"`
+	CreatedAt  time.Time `json:"createdAt"`
+}
+
+const (
+	columns = "name, coalesce(db_role, ''), unattended, created_at"
+	// All that a source's database role is given.
+	roleFunctions = "FUNCTION intray.post, intray.post_to_holders, intray.resolve, intray.withdraw"
+	longestRole   = 63
+)
+
+func scan(row access.Row) (s Source, err error) {
+	err = row.Scan(&s.Name, &s.DBRole, &s.Unattended, &s.CreatedAt)
+	return s, err
+}
+
+// Add makes a source and returns its token, which is not stored.
+func Add(ctx context.Context, pool *db.Pool, s Source) (token string, err error) {
+	_, err = Parse(string(s.Name))
+	if err := cmp.Or(err, check.Text("the database role", s.DBRole, longestRole)); err != nil {
+		return "", err
+	}
+	token = secret.New(TokenPrefix)
+	err = pool.Tx(ctx, func(q access.Querier) error {
+		added, err := q.Exec(ctx, `INSERT INTO intray.source (name, token_hash, db_role, unattended)
+			VALUES ($1::text, $2::bytea, nullif($3::text, ''), $4::bool) ON CONFLICT (name) DO NOTHING`,
+			string(s.Name), secret.Hash(token), s.DBRole, s.Unattended)
+		switch {
+		case db.State(err) == "23505": // unique_violation
+			return problem.Conflict("role_taken", "the database role %q is already tied to another source; a role posts as one source", s.DBRole)
+		case err != nil:
+			return err
+		case added == 0:
+			return problem.Conflict("source_exists", "source %q exists; for a new token run: intray source rotate %[1]s", s.Name)
+		case s.DBRole == "":
+			return nil
+		}
+		return grantFunctions(ctx, q, s.DBRole)
+	})
+	return token, err
+}
+
+func grantFunctions(ctx context.Context, q access.Querier, role string) error {
+	// Looked up first, since GRANT would take the name "public" for every role.
+	var exists bool
+	if err := q.QueryRow(ctx, "SELECT EXISTS (SELECT FROM pg_roles WHERE rolname = $1::text)", role).Scan(&exists); err != nil {
+		return err
+	}
+	quoted := pgx.Identifier{role}.Sanitize()
+	if !exists {
+		return problem.NotFound("there is no database role %s (letter case counts); make it with CREATE ROLE", quoted)
+	}
+	_, err := q.Exec(ctx, "GRANT USAGE ON SCHEMA intray TO "+quoted+"; GRANT EXECUTE ON "+roleFunctions+" TO "+quoted)
+	return err
+}
+
+// List returns the sources by name.
+func List(ctx context.Context, q access.Querier) ([]Source, error) {
+	sources := []Source{}
+	err := db.Each(ctx, q, func(row access.Row) error {
+		s, err := scan(row)
+		sources = append(sources, s)
+		return err
+	}, "SELECT "+columns+" FROM intray.source ORDER BY name")
+	return sources, err
+}
+
+// Rotate gives a source a new token and ends the old one.
+func Rotate(ctx context.Context, pool *db.Pool, name Name) (token string, err error) {
+	token = secret.New(TokenPrefix)
+	return token, pool.Tx(ctx, func(q access.Querier) error {
+		_, err := endToken(ctx, q, name, "UPDATE intray.source SET token_hash = $2::bytea", secret.Hash(token))
+		return err
+	})
+}
+
+// Remove ends a source's token and its role's right to post. Its items stay.
+func Remove(ctx context.Context, pool *db.Pool, name Name) error {
+	return pool.Tx(ctx, func(q access.Querier) error {
+		s, err := endToken(ctx, q, name, "DELETE FROM intray.source")
+		if err != nil {
+			return err
+		}
+		// The role may have been dropped, or may own the schema and need its rights.
+		roles, err := db.Column[string](ctx, q, `SELECT quote_ident(rolname) FROM pg_roles
+			WHERE rolname = $1::text AND oid <> (SELECT nspowner FROM pg_namespace WHERE nspname = 'intray')`, s.DBRole)
+		if err == nil && len(roles) == 1 {
+			_, err = q.Exec(ctx, "REVOKE EXECUTE ON "+roleFunctions+" FROM "+roles[0]+"; REVOKE USAGE ON SCHEMA intray FROM "+roles[0])
+		}
+		return err
+	})
+}
+
+// endToken applies change to the source's row and has every replica forget its token.
+func endToken(ctx context.Context, q access.Querier, name Name, change string, args ...any) (Source, error) {
+	if err := check.Name("source", string(name)); err != nil {
+		return Source{}, err
+	}
+	s, err := scan(q.QueryRow(ctx, change+" WHERE name = $1::text RETURNING "+columns, append([]any{string(name)}, args...)...))
+	if errors.Is(err, sql.ErrNoRows) {
+		return s, problem.NotFound("there is no source %q; see: intray source list", name)
+	} else if err != nil {
+		return s, err
+	}
+	return s, bus.Send(ctx, q, bus.Credential, credentialOf(name))
+}

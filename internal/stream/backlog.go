@@ -1,0 +1,82 @@
+package stream
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/intray-go/intray/internal/sweep"
+)
+
+const (
+	backlogBatch   = 1000
+	backlogTimeout = 5 * time.Second
+	backlogRetry   = 250 * time.Millisecond
+)
+
+// backlog is a set of things to work on, in batches. Adding never blocks, and
+// a batch that fails is tried again.
+type backlog[T comparable] struct {
+	name  string
+	work  func(context.Context, []T) error
+	added chan struct{}
+
+	mu      sync.Mutex
+	waiting map[T]struct{}
+}
+
+func newBacklog[T comparable](name string, work func(context.Context, []T) error) *backlog[T] {
+	return &backlog[T]{name: name, work: work, added: make(chan struct{}, 1)}
+}
+
+func (b *backlog[T]) add(things ...T) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, thing := range things {
+		if b.waiting == nil {
+			b.waiting = map[T]struct{}{}
+		}
+		b.waiting[thing] = struct{}{}
+	}
+	nudge(b.added)
+}
+
+func (b *backlog[T]) take() (batch []T) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for thing := range b.waiting {
+		if len(batch) == backlogBatch {
+			nudge(b.added)
+			return batch
+		}
+		batch = append(batch, thing)
+		delete(b.waiting, thing)
+	}
+	b.waiting = nil // a map never shrinks
+	return batch
+}
+
+func (b *backlog[T]) run(ctx context.Context, log *slog.Logger) {
+	for failing := false; ; {
+		select {
+		case <-b.added:
+		case <-ctx.Done():
+			return
+		}
+		batch := b.take()
+		if len(batch) == 0 {
+			continue
+		}
+		workCtx, cancel := context.WithTimeout(ctx, backlogTimeout)
+		err := b.work(workCtx, batch)
+		cancel()
+		if err != nil && sweep.Sleep(ctx, backlogRetry) {
+			if !failing {
+				log.WarnContext(ctx, "background work failed and will be tried again", "job", b.name, "error", err)
+			}
+			b.add(batch...)
+		}
+		failing = err != nil
+	}
+}

@@ -1,0 +1,86 @@
+package stream
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/intray-go/intray/internal/bus"
+	"github.com/intray-go/intray/internal/db"
+)
+
+// How many streams of each kind a user may have, over all replicas.
+const (
+	personalCap = 5
+	clusterCap  = 20
+)
+
+// surplus selects the streams of the users in $1 that are over their cap: the
+// oldest. A replica whose lock can be had is dead, and its streams do not count.
+const surplus = `
+	SELECT id, user_id FROM (
+		SELECT id, user_id, cap, row_number() OVER (PARTITION BY user_id, cap ORDER BY opened_at DESC, id) AS place
+		FROM intray.stream WHERE user_id = ANY ($1::text[]) AND NOT pg_try_advisory_xact_lock_shared(replica)
+	) ranked WHERE place > cap`
+
+// writeRoster brings the rows of these subscribers up to date, and signals the
+// users who now have too many streams.
+func (h *Hub) writeRoster(ctx context.Context, subscribers []*subscriber) error {
+	var (
+		left, ids, caps, ages []int64
+		users                 []string
+	)
+	for _, s := range subscribers {
+		if s.hasEnded() {
+			left = append(left, s.id)
+			continue
+		}
+		limit := int64(personalCap)
+		if s.Cluster != "" {
+			limit = clusterCap
+		}
+		ids, users, caps = append(ids, s.id), append(users, s.User), append(caps, limit)
+		ages = append(ages, time.Since(s.opened).Microseconds()) // so that only the database's clock orders streams
+	}
+	err := h.pool.Write(ctx, nil, `
+		WITH gone AS (DELETE FROM intray.stream WHERE id = ANY ($1::bigint[]))
+		INSERT INTO intray.stream (id, replica, user_id, cap, opened_at)
+		SELECT id, $2::bigint, user_id, cap, now() - age * interval '1 microsecond'
+		FROM unnest($3::bigint[], $4::text[], $5::bigint[], $6::bigint[]) AS joined (id, user_id, cap, age)
+		ON CONFLICT (id) DO UPDATE SET replica = excluded.replica`,
+		left, h.bus.Life(), ids, users, caps, ages)
+	if err != nil || len(users) == 0 {
+		return err
+	}
+	// Counted after that commit: of two replicas that write at once, the later sees both.
+	return h.pool.Write(ctx, nil, "SELECT intray.signal($2::text, ARRAY(SELECT DISTINCT user_id FROM ("+surplus+") surplus))",
+		users, string(bus.Crowded))
+}
+
+// evict closes those of the users' surplus streams that are on this replica.
+func (h *Hub) evict(ctx context.Context, users []string) error {
+	var ids []int64
+	if err := h.pool.Read(ctx, db.Into(&ids), "SELECT id FROM ("+surplus+") surplus ORDER BY id", users); err != nil {
+		return err
+	}
+	keys := make([]bus.Key, len(users))
+	for i, user := range users {
+		keys[i] = h.bus.Key(user)
+	}
+	h.each(keys, func(s *subscriber, _ bus.Key) {
+		if _, over := slices.BinarySearch(ids, s.id); over {
+			s.raise(eventEvicted)
+		}
+	})
+	return nil
+}
+
+// purge deletes the streams of dead replicas, and the names of old topics.
+func (h *Hub) purge(ctx context.Context) (bool, error) {
+	_, err := h.pool.Exec(ctx, `
+		WITH old AS (DELETE FROM intray.topic WHERE ctid = ANY (ARRAY(
+			SELECT ctid FROM intray.topic WHERE added_at < now() - interval '2 days' FOR UPDATE SKIP LOCKED)))
+		DELETE FROM intray.stream WHERE id = ANY (ARRAY(
+			SELECT id FROM intray.stream WHERE pg_try_advisory_xact_lock_shared(replica) FOR UPDATE SKIP LOCKED))`)
+	return false, err
+}

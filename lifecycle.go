@@ -1,0 +1,89 @@
+package intray
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/intray-go/intray/internal/bus"
+	"github.com/intray-go/intray/internal/schema"
+	"github.com/intray-go/intray/problem"
+)
+
+// Start migrates the schema, starts to listen and begins the background work.
+// It is safe when several replicas start together, and may be tried again
+// after an error. ctx bounds only the start; [Tray.Stop] ends the tray.
+func (t *Tray) Start(ctx context.Context) error {
+	t.lifecycle.Lock()
+	defer t.lifecycle.Unlock()
+	if t.stop != nil {
+		return errors.New("this tray was started before; make a new one with intray.New")
+	}
+	if err := t.bus.Open(ctx, t.prepareDatabase); errors.Is(err, bus.ErrDeaf) {
+		return &SettingError{"BusURL", fmt.Errorf("%w, as happens behind a pooler such as PgBouncer: "+
+			"set this (INTRAY_BUS_URL) to a direct connection to the same database", err)}
+	} else if err != nil {
+		return err
+	}
+	life, stop := context.WithCancel(context.WithoutCancel(ctx))
+	t.stop = stop
+	t.workers.Go(func() { t.bus.Run(life) })
+	t.workers.Go(func() { t.hub.Run(life) })
+	for _, job := range t.jobs {
+		t.workers.Go(func() { job.Run(life, t.config.Logger) })
+	}
+	t.running.Store(true)
+	return nil
+}
+
+func (t *Tray) prepareDatabase(ctx context.Context) error {
+	config, err := t.direct.config(ctx)
+	if err != nil {
+		return err
+	}
+	if err := schema.Migrate(ctx, config); err != nil {
+		return err
+	}
+	return t.items.DeclareDirectory(ctx, t.hostDirectory)
+}
+
+// Drain begins a graceful stop: the tray is no longer ready, its streams are
+// told to connect again, and long waits return. Posts and other requests still
+// work. Pass it to http.Server.RegisterOnShutdown, so that Shutdown does not
+// wait for the streams.
+func (t *Tray) Drain() { t.hub.Drain() }
+
+// Stop drains the tray, commits the posts that are queued, and waits for its
+// goroutines. If ctx ends first, what is left is cut short, and Stop returns an
+// error. It does not close the pool, and is safe to repeat.
+func (t *Tray) Stop(ctx context.Context) error {
+	t.lifecycle.Lock()
+	defer t.lifecycle.Unlock()
+	if !t.running.Swap(false) {
+		return nil
+	}
+	t.Drain()
+	err := t.items.Close(ctx)
+	t.stop()
+	t.workers.Wait()
+	return err
+}
+
+func (t *Tray) ready(ctx context.Context) error {
+	const patience = 2 * time.Second
+	select {
+	case <-t.hub.Draining():
+		return problem.Unavailable("this replica is stopping")
+	default:
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	if _, err := t.pool.Exec(ctx, "SELECT"); err != nil {
+		return problem.Unavailable("the database does not answer")
+	}
+	if !t.bus.State().Up {
+		return problem.Unavailable("the bus is down, so streams on this replica hear nothing")
+	}
+	return nil
+}

@@ -1,0 +1,39 @@
+package intray
+
+import (
+	"context"
+	"time"
+)
+
+// Stats is what one replica has done since it started, and its state now.
+type Stats struct {
+	// PersonalStreams and ClusterStreams are open on this replica.
+	PersonalStreams, ClusterStreams int
+
+	// Posts and Items count what this replica stored, including what a host's
+	// transaction then rolled back. Posts from SQL pass no replica.
+	Posts, Items uint64
+	// PostBatches[i] counts the statements that stored more than 2^(i-1) and up to 2^i posts.
+	PostBatches []uint64
+	// QueuedPosts are waiting for a commit.
+	QueuedPosts int
+
+	// BusUp is true while the replica hears signals.
+	BusUp bool
+	// BusLag is how long the last probe took to come back.
+	BusLag time.Duration
+	// BusReconnects counts the times that the bus resumed.
+	BusReconnects int64
+}
+
+// Stats returns the replica's figures. Some come from the database; if that
+// fails, it returns the others with the error.
+func (t *Tray) Stats(ctx context.Context) (Stats, error) {
+	tally, state := t.items.Tally(), t.bus.State()
+	stats := Stats{
+		Posts: tally.Posts, Items: tally.Items, PostBatches: tally.Batches[:], QueuedPosts: tally.Queued,
+		BusUp: state.Up, BusLag: state.Lag, BusReconnects: state.Reconnects,
+	}
+	stats.PersonalStreams, stats.ClusterStreams = t.hub.Open()
+	return stats, ctx.Err()
+}

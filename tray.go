@@ -1,0 +1,105 @@
+package intray
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"sync"
+	"sync/atomic"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/intray-go/intray/internal/api"
+	"github.com/intray-go/intray/internal/bus"
+	"github.com/intray-go/intray/internal/check"
+	"github.com/intray-go/intray/internal/db"
+	"github.com/intray-go/intray/internal/item"
+	"github.com/intray-go/intray/internal/revoke"
+	"github.com/intray-go/intray/internal/source"
+	"github.com/intray-go/intray/internal/stream"
+	"github.com/intray-go/intray/internal/sweep"
+	"github.com/intray-go/intray/internal/web"
+	"github.com/intray-go/intray/problem"
+)
+
+// Tray is one replica of intray. Any number may share a database, and they
+// need nothing else. Its methods are safe for concurrent use.
+type Tray struct {
+	config  Config
+	direct  directConnector
+	pool    *db.Pool
+	bus     *bus.Bus
+	hub     *stream.Hub
+	items   *item.Store
+	jobs    []sweep.Job
+	handler http.Handler
+
+	hostDirectory bool
+
+	lifecycle sync.Mutex
+	running   atomic.Bool
+	stop      context.CancelFunc // nil until Start has succeeded
+	workers   sync.WaitGroup
+}
+
+// New returns a tray that works on pool, in the schema "intray". It does not
+// touch the database; [Tray.Start] does. A pool of four connections is enough,
+// and the tray opens one more of its own to listen on.
+//
+// A wrong setting is a [*SettingError].
+func New(pool *pgxpool.Pool, config Config) (*Tray, error) {
+	if pool == nil {
+		return nil, errors.New("intray.New needs a pool; make one with pgxpool.New")
+	}
+	config, err := config.clean()
+	if err != nil {
+		return nil, err
+	}
+	t := &Tray{pool: db.NewPool(pool), hostDirectory: config.Directory != nil}
+	if t.direct, err = newDirectConnector(pool, config.BusURL); err != nil {
+		return nil, err
+	}
+	t.bus = bus.New(t.pool, t.direct.connect, config.Logger)
+	t.config = config
+	t.hub = stream.NewHub(t.pool, t.bus, config.Directory, config.Logger)
+	t.items = item.NewStore(t.pool, config.Directory)
+	t.jobs = append(t.items.Jobs(), revoke.Purge(t.pool))
+
+	server := &api.Server{
+		Pool: t.pool, Bus: t.bus, Hub: t.hub, Items: t.items, Sources: source.NewTokens(t.pool, t.bus),
+		Authenticator: config.Authenticator, Directory: config.Directory,
+		Ready: t.ready, Pages: web.Handler(), Log: config.Logger,
+		AllowedOrigins: config.AllowedOrigins, PublicOrigin: originOf(config.PublicURL),
+		Settings: api.Settings{AppURL: config.AppURL},
+	}
+	if t.handler, err = server.Handler(); err != nil {
+		return nil, err
+	}
+	return t, nil
+}
+
+// Handler serves the API, the streams, the bell and the console. Mount it under
+// any path with http.StripPrefix.
+func (t *Tray) Handler() http.Handler { return t.handler }
+
+// EndCredential closes, on every replica, the streams that were opened with
+// this access.Identity.Credential. Call it when one of the host's own sessions ends.
+func (t *Tray) EndCredential(ctx context.Context, credential string) error {
+	if credential == "" {
+		return problem.Invalid("the credential's id is empty: pass what the Authenticator gave as Identity.Credential")
+	}
+	if err := revoke.CheckCredential(credential); err != nil {
+		return err
+	}
+	return revoke.End(ctx, t.pool, credential)
+}
+
+// UserChanged has every replica ask the directory about this user again, and
+// close the streams that it no longer allows. Call it after committing a change
+// that disables or removes the user, or takes a permission away.
+func (t *Tray) UserChanged(ctx context.Context, user string) error {
+	if err := check.ID("user", user); err != nil {
+		return err
+	}
+	return revoke.UserChanged(ctx, t.pool, user)
+}
