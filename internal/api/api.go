@@ -50,6 +50,7 @@ func (s *Server) routes() []route {
 	return slices.Concat(
 		s.noticeRoutes(),
 		s.inboxRoutes(),
+		s.preferenceRoutes(),
 		s.streamRoutes(),
 		s.serviceRoutes(),
 	)

@@ -1,0 +1,103 @@
+package delivery
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/intray-go/intray/access"
+	"github.com/intray-go/intray/internal/bus"
+	"github.com/intray-go/intray/internal/check"
+	"github.com/intray-go/intray/internal/db"
+	"github.com/intray-go/intray/problem"
+)
+
+const maxMutes = 500
+
+// Preferences are what a user has chosen to hear of.
+type Preferences struct {
+	Muted []Mute `json:"muted" doc:"Notices that arrive already read, and are never sent on."`
+	Email bool   `json:"email" doc:"What stays unread is sent by mail, where mail is set up."`
+}
+
+// Mute names all of a source's notices, or those of one kind.
+type Mute struct {
+	Source string `json:"source"`
+	Kind   string `json:"kind,omitempty" doc:"Left out for all of the source's kinds."`
+}
+
+// PreferenceChange replaces the preferences that it names, and keeps the others.
+type PreferenceChange struct {
+	Muted []Mute `json:"muted,omitempty" doc:"The whole list, of up to 500. Left out, it stays as it is."`
+	Email *bool  `json:"email,omitempty" doc:"Left out, it stays as it is."`
+}
+
+// PreferencesOf returns the user's preferences, with the mutes sorted.
+func PreferencesOf(ctx context.Context, q access.Querier, user string) (Preferences, error) {
+	p := Preferences{Muted: []Mute{}}
+	err := db.Each(ctx, q, func(row access.Row) error {
+		var mute Mute
+		err := row.Scan(&p.Email, &mute.Source, &mute.Kind)
+		if mute.Source != "" {
+			p.Muted = append(p.Muted, mute)
+		}
+		return err
+	}, `SELECT coalesce(email, true), coalesce(source, ''), coalesce(kind, '')
+		FROM (SELECT $1::text AS user_id) me LEFT JOIN intray.preference USING (user_id) LEFT JOIN intray.mute USING (user_id)
+		ORDER BY source, kind`, user)
+	return p, err
+}
+
+// SetPreferences applies the change, signals the user's streams, and returns the result.
+func SetPreferences(ctx context.Context, pool *db.Pool, user string, change PreferenceChange) (p Preferences, err error) {
+	sources, kinds, err := cleanMutes(change.Muted)
+	if err != nil {
+		return p, err
+	}
+	err = pool.Tx(ctx, func(q access.Querier) error {
+		// This row's lock keeps two changes from mixing their lists.
+		_, err := q.Exec(ctx, `
+			INSERT INTO intray.preference AS stored (user_id, email) VALUES ($1::text, coalesce($2::boolean, true))
+			ON CONFLICT (user_id) DO UPDATE SET email = coalesce($2::boolean, stored.email)`, user, change.Email)
+		if err == nil && change.Muted != nil {
+			err = replaceMutes(ctx, q, user, sources, kinds)
+		}
+		if err != nil {
+			return err
+		}
+		if p, err = PreferencesOf(ctx, q, user); err != nil {
+			return err
+		}
+		return bus.Send(ctx, q, bus.Inbox, user)
+	})
+	return p, err
+}
+
+func replaceMutes(ctx context.Context, q access.Querier, user string, sources, kinds []string) error {
+	if _, err := q.Exec(ctx, "DELETE FROM intray.mute WHERE user_id = $1::text", user); err != nil {
+		return err
+	}
+	_, err := q.Exec(ctx, `INSERT INTO intray.mute (user_id, source, kind)
+		SELECT DISTINCT $1::text, source, kind FROM unnest($2::text[], $3::text[]) AS muted (source, kind)`, user, sources, kinds)
+	return err
+}
+
+// cleanMutes forgives letter case and stray spaces, since people type these names.
+func cleanMutes(mutes []Mute) (sources, kinds []string, err error) {
+	if len(mutes) > maxMutes {
+		return nil, nil, problem.Invalid("muted has %d entries and the limit is %d; mute whole sources instead of their kinds", len(mutes), maxMutes)
+	}
+	for i, mute := range mutes {
+		field := fmt.Sprintf("muted[%d]", i)
+		source, kind := strings.ToLower(strings.TrimSpace(mute.Source)), strings.ToLower(strings.TrimSpace(mute.Kind))
+		if err := cmp.Or(check.Name(field+".source", source), check.OptionalName(field+".kind", kind)); err != nil {
+			return nil, nil, err
+		}
+		if source == "approvals" && (kind == "" || kind == "request") {
+			return nil, nil, problem.Invalid(`%s: requests for approval cannot be muted; of the source "approvals", only the kind "outcome" can`, field)
+		}
+		sources, kinds = append(sources, source), append(kinds, kind)
+	}
+	return sources, kinds, nil
+}
