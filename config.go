@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/intray-go/intray/access"
+	"github.com/intray-go/intray/approval"
 )
 
 // Config is how a host fits intray in. The zero Config works: it uses the
@@ -18,6 +19,8 @@ type Config struct {
 	Authenticator access.Authenticator
 	// Directory knows the users and their permissions, in place of the built-in accounts.
 	Directory access.Directory
+	// Provider says what needs approval, in place of the built-in rules.
+	Provider approval.Provider
 
 	// Logger takes all that intray logs. Nil means slog.Default.
 	Logger *slog.Logger
@@ -31,6 +34,10 @@ type Config struct {
 	// AppURL is the application that items' links lead into. Empty means the
 	// origin of the page that shows the item.
 	AppURL string
+	// ApprovalURL is where people decide, with {id} for the operation's id, such
+	// as https://example.com/?intray-approval={id} for a page that has the bell.
+	// Empty means the console's page under PublicURL.
+	ApprovalURL string
 	// AllowedOrigins are the pages, such as https://app.example.com, that may
 	// call the API with a bearer token.
 	AllowedOrigins []string
@@ -59,6 +66,9 @@ func (c Config) clean() (_ Config, err error) {
 	if c.AppURL, err = cleanURL("AppURL", c.AppURL); err != nil {
 		return c, err
 	}
+	if c.ApprovalURL, err = cleanApprovalURL(c.ApprovalURL, c.PublicURL); err != nil {
+		return c, err
+	}
 	var origins []string
 	for _, text := range c.AllowedOrigins {
 		origin, err := cleanURL("AllowedOrigins", text)
@@ -85,6 +95,19 @@ func cleanURL(field, text string) (string, error) {
 	defaultPort := map[string]string{"http": ":80", "https": ":443"}[u.Scheme]
 	u.Host = strings.TrimSuffix(strings.ToLower(u.Host), defaultPort)
 	return strings.TrimRight(u.String(), "/"), nil
+}
+
+func cleanApprovalURL(text, publicURL string) (string, error) {
+	if text = strings.TrimSpace(text); text == "" && publicURL != "" {
+		return publicURL + "/approvals/{id}", nil
+	} else if text == "" {
+		return "", nil
+	}
+	u, err := url.Parse(text)
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || u.User != nil || !strings.Contains(text, "{id}") {
+		return "", &SettingError{"ApprovalURL", fmt.Errorf("%q must be an http or https URL with {id} in it, such as https://example.com/?intray-approval={id}", text)}
+	}
+	return text, nil
 }
 
 // originOf takes a URL from cleanURL.

@@ -33,6 +33,7 @@ func (t *Tray) Start(ctx context.Context) error {
 	for _, job := range t.jobs {
 		t.workers.Go(func() { job.Run(life, t.config.Logger) })
 	}
+	t.executors.Start(life)
 	t.running.Store(true)
 	return nil
 }
@@ -49,14 +50,15 @@ func (t *Tray) prepareDatabase(ctx context.Context) error {
 }
 
 // Drain begins a graceful stop: the tray is no longer ready, its streams are
-// told to connect again, and long waits return. Posts and other requests still
-// work. Pass it to http.Server.RegisterOnShutdown, so that Shutdown does not
-// wait for the streams.
+// told to connect again, long waits return, and executors begin no new run.
+// Posts and other requests still work. Pass it to
+// http.Server.RegisterOnShutdown, so that Shutdown does not wait for the streams.
 func (t *Tray) Drain() { t.hub.Drain() }
 
-// Stop drains the tray, commits the posts that are queued, and waits for its
-// goroutines. If ctx ends first, what is left is cut short, and Stop returns an
-// error. It does not close the pool, and is safe to repeat.
+// Stop drains the tray, lets running executors finish, commits the posts that
+// are queued, and waits for its goroutines. If ctx ends first, what is left is
+// cut short, and Stop returns an error. It does not close the pool, and is safe
+// to repeat.
 func (t *Tray) Stop(ctx context.Context) error {
 	t.lifecycle.Lock()
 	defer t.lifecycle.Unlock()
@@ -64,7 +66,7 @@ func (t *Tray) Stop(ctx context.Context) error {
 		return nil
 	}
 	t.Drain()
-	err := t.items.Close(ctx)
+	err := errors.Join(t.executors.Stop(ctx), t.items.Close(ctx)) // in this order, since executors may post
 	t.stop()
 	t.workers.Wait()
 	return err

@@ -18,6 +18,9 @@ type Stats struct {
 	// QueuedPosts are waiting for a commit.
 	QueuedPosts int
 
+	// OpenApprovals counts the operations that are held, approved or executing, on all replicas.
+	OpenApprovals int
+
 	// BusUp is true while the replica hears signals.
 	BusUp bool
 	// BusLag is how long the last probe took to come back.
@@ -35,5 +38,7 @@ func (t *Tray) Stats(ctx context.Context) (Stats, error) {
 		BusUp: state.Up, BusLag: state.Lag, BusReconnects: state.Reconnects,
 	}
 	stats.PersonalStreams, stats.ClusterStreams = t.hub.Open()
-	return stats, ctx.Err()
+	var err error
+	stats.OpenApprovals, err = t.held.CountOpen(ctx)
+	return stats, err
 }

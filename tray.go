@@ -13,8 +13,10 @@ import (
 	"github.com/intray-go/intray/internal/bus"
 	"github.com/intray-go/intray/internal/check"
 	"github.com/intray-go/intray/internal/db"
+	"github.com/intray-go/intray/internal/held"
 	"github.com/intray-go/intray/internal/item"
 	"github.com/intray-go/intray/internal/revoke"
+	"github.com/intray-go/intray/internal/rule"
 	"github.com/intray-go/intray/internal/source"
 	"github.com/intray-go/intray/internal/stream"
 	"github.com/intray-go/intray/internal/sweep"
@@ -33,6 +35,9 @@ type Tray struct {
 	items   *item.Store
 	jobs    []sweep.Job
 	handler http.Handler
+
+	held      *held.Store
+	executors *held.Executors
 
 	hostDirectory bool
 
@@ -64,9 +69,18 @@ func New(pool *pgxpool.Pool, config Config) (*Tray, error) {
 	t.hub = stream.NewHub(t.pool, t.bus, config.Directory, config.Logger)
 	t.items = item.NewStore(t.pool, config.Directory)
 	t.jobs = append(t.items.Jobs(), revoke.Purge(t.pool))
+	t.held = &held.Store{
+		Pool: t.pool, Items: t.items, Hub: t.hub, Log: config.Logger,
+		Directory: config.Directory, Provider: config.Provider, URL: config.ApprovalURL,
+	}
+	if config.Provider == nil {
+		t.held.Provider = rule.Provider{Pool: t.pool, Directory: config.Directory}
+	}
+	t.executors = held.NewExecutors(t.held)
+	t.jobs = append(t.jobs, t.held.Jobs()...)
 
 	server := &api.Server{
-		Pool: t.pool, Bus: t.bus, Hub: t.hub, Items: t.items, Sources: source.NewTokens(t.pool, t.bus),
+		Pool: t.pool, Bus: t.bus, Hub: t.hub, Items: t.items, Held: t.held, Sources: source.NewTokens(t.pool, t.bus),
 		Authenticator: config.Authenticator, Directory: config.Directory,
 		Ready: t.ready, Pages: web.Handler(), Log: config.Logger,
 		AllowedOrigins: config.AllowedOrigins, PublicOrigin: originOf(config.PublicURL),

@@ -15,6 +15,7 @@ import (
 	"github.com/intray-go/intray/access"
 	"github.com/intray-go/intray/internal/bus"
 	"github.com/intray-go/intray/internal/db"
+	"github.com/intray-go/intray/internal/held"
 	"github.com/intray-go/intray/internal/item"
 	"github.com/intray-go/intray/internal/source"
 	"github.com/intray-go/intray/internal/stream"
@@ -27,6 +28,7 @@ type Server struct {
 	Bus           *bus.Bus
 	Hub           *stream.Hub
 	Items         *item.Store
+	Held          *held.Store
 	Sources       *source.Tokens
 	Authenticator access.Authenticator
 	Directory     access.Directory
@@ -52,6 +54,7 @@ func (s *Server) routes() []route {
 		s.inboxRoutes(),
 		s.preferenceRoutes(),
 		s.streamRoutes(),
+		s.heldRoutes(),
 		s.serviceRoutes(),
 	)
 }

@@ -1,0 +1,113 @@
+package approval
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+)
+
+// State is where an operation stands.
+//
+//	held → approved → executing → succeeded | failed | outcome_unknown
+//	  │        └→ cancelled | expired | refused
+//	  └→ rejected | cancelled | expired
+type State string
+
+// The states. A request that the provider allows starts as Approved.
+const (
+	Held      State = "held"
+	Approved  State = "approved"
+	Executing State = "executing"
+	Succeeded State = "succeeded"
+	Failed    State = "failed"
+	// OutcomeUnknown means that the runner fell silent. It is never run again,
+	// but that runner may still settle it as Succeeded or Failed.
+	OutcomeUnknown State = "outcome_unknown"
+	Rejected       State = "rejected"
+	Cancelled      State = "cancelled"
+	Expired        State = "expired"
+	// Refused means that the check just before the run said no.
+	Refused State = "refused"
+)
+
+// Open reports whether an operation in this state may still run, or is running.
+func (s State) Open() bool { return s == Held || s == Approved || s == Executing }
+
+// Operation is a [Request] and all that has happened to it.
+type Operation struct {
+	// ID is unique in the world, so it can be the run's idempotency key at another service.
+	ID string `json:"id"`
+
+	// These are the request's. Text that was left out is empty, and params nil.
+	Operation string          `json:"operation"`
+	Summary   string          `json:"summary"`
+	Params    json.RawMessage `json:"params"`
+	Cluster   string          `json:"clusterId"`
+	Reason    string          `json:"reason"`
+	Link      string          `json:"link"`
+	Requester string          `json:"requester"`
+	// Source is the plugin or source token that opened it, or empty if the requester did.
+	Source string `json:"source"`
+	// ParamsHash covers all of the above but the ID. A vote must repeat it.
+	ParamsHash string `json:"paramsHash" doc:"Covers all that was asked. A vote must repeat it."`
+
+	State State `json:"state" enum:"held,approved,executing,succeeded,failed,outcome_unknown,rejected,cancelled,expired,refused"`
+	// Permission is what voters need, and Quorum how many must approve. They are
+	// empty and zero if the provider allowed it.
+	Permission string `json:"permission"`
+	Quorum     int    `json:"quorum"`
+	// Votes and History are oldest first, and only ever grow.
+	Votes   []Vote  `json:"votes"`
+	History []Event `json:"history"`
+	// Approvers are up to 20 of the users who were asked and have not voted, while it is held.
+	Approvers []string `json:"approvers" doc:"Up to 20 of the users who are still waited for."`
+	// URL is where people decide. It is empty if the host has set no address.
+	URL string `json:"url" doc:"Where people decide."`
+
+	CreatedAt time.Time `json:"createdAt"`
+	// ExpiresAt ends the hold, the approval or the runner's lease. It is nil once the operation has ended.
+	ExpiresAt *time.Time `json:"expiresAt" doc:"When the hold, the approval or the runner's lease ends."`
+
+	// CanDecide and CanCancel say what the caller who fetched it may do now.
+	CanDecide bool `json:"canDecide"`
+	CanCancel bool `json:"canCancel"`
+}
+
+// Choice is what a voter says.
+type Choice string
+
+// The choices. One rejection ends an operation.
+const (
+	Approve Choice = "approve"
+	Reject  Choice = "reject"
+)
+
+// Vote is one person's choice.
+type Vote struct {
+	User   string    `json:"user"`
+	Vote   Choice    `json:"vote" enum:"approve,reject"`
+	Reason string    `json:"reason"`
+	At     time.Time `json:"at"`
+}
+
+// Voted is the [Event.Event] of a vote.
+const Voted = "voted"
+
+// Event is one entry of an operation's history.
+type Event struct {
+	// Event is the state that was entered, or [Voted].
+	Event string `json:"event" doc:"The state that was entered, or voted."`
+	// State is the operation's, after the event.
+	State State `json:"state"`
+	// Actor is a user's id or a source's name, or empty for what intray did by itself.
+	Actor   string    `json:"actor"`
+	Message string    `json:"message"`
+	At      time.Time `json:"at"`
+}
+
+// Executor does what was approved, and must take all it needs from op.
+//
+// Nil means [Succeeded]. An error means [Failed], and whoever may see the
+// operation sees its text. A panic, or an error after ctx has ended, means
+// [OutcomeUnknown]. ctx ends after an hour, or when Tray.Stop runs out of time.
+type Executor func(ctx context.Context, op Operation) error

@@ -1,0 +1,54 @@
+package intray
+
+import (
+	"context"
+
+	"github.com/intray-go/intray/approval"
+	"github.com/intray-go/intray/internal/held"
+	"github.com/intray-go/intray/internal/rule"
+)
+
+// Request asks for approval, and returns the operation as held or, if the
+// provider allows it, as approved. Inside a transaction nobody hears of it
+// before the commit, and an error leaves the transaction usable.
+//
+// Among the codes of its problems are "denied", "no_approvers" and "too_many_open".
+func (p *Plugin) Request(ctx context.Context, request approval.Request) (approval.Operation, error) {
+	return p.tray.held.Open(ctx, p.tx, held.Plugin(p.source), held.Request{Request: request})
+}
+
+// Execute registers what runs this plugin's operations of that name once they
+// are approved. Call it on every replica, before or after [Tray.Start]: exactly
+// one runs each operation, also if the approval came while all were down, and
+// nothing is ever run again. Each replica runs up to eight of them at once.
+//
+// It runs only what [Plugin.Request] opened, never what a person or a source
+// token did. A wrong name, or a second executor for it, is an error.
+func (p *Plugin) Execute(operation string, execute approval.Executor) error {
+	return p.tray.executors.Register(p.source, operation, execute)
+}
+
+// Operation returns an operation that this plugin opened.
+func (p *Plugin) Operation(ctx context.Context, id string) (approval.Operation, error) {
+	return p.tray.held.Get(ctx, p.tx, held.Plugin(p.source), id)
+}
+
+// Cancel gives up an operation that this plugin opened. It is safe to repeat.
+// If the operation has begun to run or has ended otherwise, the error has the
+// code "wrong_state".
+func (p *Plugin) Cancel(ctx context.Context, id string) (approval.Operation, error) {
+	return p.tray.held.Cancel(ctx, p.tx, held.Plugin(p.source), id)
+}
+
+// SetRule adds a rule of the built-in provider, or replaces the one with its
+// pattern, cluster and source. It holds on every replica at once, but
+// operations that are already held keep their permission and quorum.
+func (t *Tray) SetRule(ctx context.Context, r approval.Rule) error { return rule.Set(ctx, t.pool, r) }
+
+// Rules returns the built-in provider's rules, in the order in which they are tried.
+func (t *Tray) Rules(ctx context.Context) ([]approval.Rule, error) { return rule.List(ctx, t.pool) }
+
+// RemoveRule deletes the rule with exactly this pattern, cluster and source.
+func (t *Tray) RemoveRule(ctx context.Context, pattern, cluster, source string) error {
+	return rule.Remove(ctx, t.pool, pattern, cluster, source)
+}

@@ -1,0 +1,98 @@
+package api
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/intray-go/intray/approval"
+	"github.com/intray-go/intray/internal/held"
+)
+
+func (s *Server) heldRoutes() []route {
+	const path, either = " /api/v1/held-operations", people | sources
+	return []route{
+		endpoint(route{
+			pattern: "POST" + path, name: "requestOperation", callers: either, status: http.StatusCreated,
+			summary: "Ask for approval to do something",
+		}, s.requestOperation),
+		endpoint(route{
+			pattern: "GET" + path, name: "listOperations", callers: either,
+			summary: "List held operations, newest first",
+		}, s.listOperations),
+		endpoint(route{
+			pattern: "GET" + path + "/{id}", name: "getOperation", callers: either, timeout: held.MaxWait + requestTimeout,
+			summary: "Get an operation, or wait until it is no longer held",
+		}, s.getOperation),
+		endpoint(route{
+			pattern: "POST" + path + "/{id}/decision", name: "decideOperation", callers: people,
+			summary: "Approve or reject an operation",
+		}, s.decideOperation),
+		endpoint(route{
+			pattern: "POST" + path + "/{id}/cancel", name: "cancelOperation", callers: either,
+			summary: "Give up an operation that I opened or requested",
+		}, s.cancelOperation),
+		endpoint(route{
+			pattern: "POST" + path + "/{id}/claim", name: "claimOperation", callers: either,
+			summary: "Become the one runner of an approved operation",
+		}, s.claimOperation),
+		endpoint(route{
+			pattern: "POST" + path + "/{id}/heartbeat", name: "renewLease", callers: either,
+			summary: "Renew the runner's lease",
+		}, s.renewLease),
+		endpoint(route{
+			pattern: "POST" + path + "/{id}/finish", name: "finishOperation", callers: either,
+			summary: "Say how the run ended",
+		}, s.finishOperation),
+	}
+}
+
+func (c *call) caller() held.Caller {
+	if c.source != nil {
+		return held.Token(*c.source)
+	}
+	return held.Person(c.person)
+}
+
+func (s *Server) requestOperation(c *call, in held.Request) (approval.Operation, error) {
+	return s.Held.Open(c, nil, c.caller(), in)
+}
+
+func (s *Server) listOperations(c *call, query held.Query) (held.Page, error) {
+	return s.Held.List(c, c.caller(), query)
+}
+
+type waitQuery struct {
+	Wait int `query:"wait" doc:"Up to 50 seconds. The reply comes as soon as the operation is no longer held."`
+}
+
+func (s *Server) getOperation(c *call, in waitQuery) (approval.Operation, error) {
+	if deadline, _ := c.Deadline(); in.Wait > 0 {
+		// A host's WriteTimeout would lose the reply. A writer without deadlines has none to move.
+		_ = http.NewResponseController(c.w).SetWriteDeadline(deadline)
+	}
+	return s.Held.Wait(c, c.caller(), c.r.PathValue("id"), time.Duration(in.Wait)*time.Second)
+}
+
+func (s *Server) decideOperation(c *call, in held.Ballot) (approval.Operation, error) {
+	return s.Held.Vote(c, c.caller(), c.r.PathValue("id"), in)
+}
+
+func (s *Server) cancelOperation(c *call, _ none) (approval.Operation, error) {
+	return s.Held.Cancel(c, nil, c.caller(), c.r.PathValue("id"))
+}
+
+type claimRequest struct {
+	ClaimID string `json:"claimId" doc:"Made up by the runner, and new for each one: up to 200 characters."`
+}
+
+func (s *Server) claimOperation(c *call, in claimRequest) (approval.Operation, error) {
+	return s.Held.Claim(c, c.caller(), c.r.PathValue("id"), in.ClaimID)
+}
+
+func (s *Server) renewLease(c *call, in claimRequest) (approval.Operation, error) {
+	return s.Held.Heartbeat(c, c.caller(), c.r.PathValue("id"), in.ClaimID)
+}
+
+func (s *Server) finishOperation(c *call, in held.Report) (approval.Operation, error) {
+	return s.Held.Finish(c, c.caller(), c.r.PathValue("id"), in)
+}

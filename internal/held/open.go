@@ -1,0 +1,215 @@
+package held
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"database/sql"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/intray-go/intray/access"
+	"github.com/intray-go/intray/approval"
+	"github.com/intray-go/intray/internal/check"
+	"github.com/intray-go/intray/problem"
+)
+
+// Request is an [approval.Request] from any caller.
+type Request struct {
+	approval.Request
+	KeepAlive bool `json:"keepAlive,omitempty" doc:"Cancel it if, before its claim, the opener sends no heartbeat for four minutes."`
+}
+
+// Open asks the provider about a request and, unless it is denied, stores it as
+// held or approved and tells those concerned.
+func (s *Store) Open(ctx context.Context, q access.Querier, c Caller, request Request) (op approval.Operation, err error) {
+	if request.Request, err = request.Clean(); err != nil {
+		return op, err
+	}
+	if request.Requester, err = c.requester(request); err != nil {
+		return op, err
+	}
+	err = undoable(ctx, q, func() error {
+		r, err := s.open(ctx, q, c, request)
+		if err == nil {
+			op, err = s.viewer(q, c).show(ctx, r)
+		}
+		return err
+	})
+	return op, err
+}
+
+func (s *Store) open(ctx context.Context, q access.Querier, c Caller, request Request) (*record, error) {
+	op := draft(c, request.Request)
+	// Before all else, so that a retry gets its answer whatever has changed since.
+	if r, err := s.earlier(ctx, s.reader(q), c, request, op.ParamsHash); r != nil || err != nil {
+		return r, err
+	}
+	if err := s.mayRequest(ctx, s.viewer(q, c), op); err != nil {
+		return nil, err
+	}
+	op.URL = s.urlOf(op.ID)
+	decision, err := s.decide(ctx, q, op)
+	if err != nil {
+		return nil, err
+	}
+	var r *record
+	err = s.Pool.In(ctx, q, func(tx access.Querier) (err error) {
+		// The lock makes the limit exact. A host's transaction takes none, since it could deadlock with another.
+		if q == nil {
+			if _, err := tx.Exec(ctx, "SELECT pg_advisory_xact_lock(hashtext('intray requester'), hashtext(coalesce(nullif($1::text, ''), $2::text)))", op.Requester, c.opener); err != nil {
+				return err
+			}
+		}
+		if r, err = s.earlier(ctx, tx, c, request, op.ParamsHash); r == nil && err == nil {
+			r, err = s.insert(ctx, tx, c, request, op, decision)
+		}
+		return err
+	})
+	return r, err
+}
+
+// requester returns the user on whose behalf the caller asks.
+func (c Caller) requester(request Request) (string, error) {
+	switch {
+	case c.user != "" && request.Requester != "" && request.Requester != c.user:
+		return "", problem.Invalid("requester is for sources; a person always asks in their own name, so leave it out")
+	case c.user != "":
+		return c.user, nil
+	case request.Requester == "" && !c.unattended && !request.Unattended:
+		return "", problem.Invalid("requester is required, so that nobody approves their own request: name the user who wants this. " +
+			"Only a source added with --unattended, or a Go request with Unattended, may name none")
+	}
+	return request.Requester, nil
+}
+
+func draft(c Caller, r approval.Request) approval.Operation {
+	hash := sha256.New()
+	for _, field := range []string{r.Operation, r.Summary, string(r.Params), r.Cluster, r.Reason, r.Link, r.Requester, string(c.source)} {
+		_, _ = fmt.Fprintf(hash, "%d:%s,", len(field), field) // a hash takes every write
+	}
+	return approval.Operation{
+		ID: strings.ToLower(rand.Text()), ParamsHash: hex.EncodeToString(hash.Sum(nil)),
+		Operation: r.Operation, Summary: r.Summary, Params: r.Params, Cluster: r.Cluster, Reason: r.Reason, Link: r.Link,
+		Requester: r.Requester, Source: string(c.source),
+	}
+}
+
+// earlier returns the operation that the caller opened with the request's key, or nil.
+func (s *Store) earlier(ctx context.Context, q access.Querier, c Caller, request Request, hash string) (*record, error) {
+	if request.IdempotencyKey == "" {
+		return nil, nil
+	}
+	r, err := s.scan(q.QueryRow(ctx, "SELECT "+columns+" FROM intray.held_operation o WHERE opener = $1::text AND idempotency_key = $2::text",
+		c.opener, request.IdempotencyKey))
+	switch {
+	case errors.Is(err, sql.ErrNoRows):
+		return nil, nil
+	case err == nil && r.ParamsHash != hash:
+		return nil, problem.Conflict("key_reused", "idempotencyKey %s was used for another request (%s); repeat that one exactly, or use a new key",
+			check.Quote(request.IdempotencyKey), r.ID)
+	}
+	return r, err
+}
+
+func (s *Store) mayRequest(ctx context.Context, v viewer, op approval.Operation) error {
+	if v.user != "" {
+		if can, err := v.can(ctx, requestPermission, op.Cluster); err != nil || can {
+			return err
+		}
+		return problem.Forbidden("you need the permission %s %s", requestPermission, where(op.Cluster))
+	}
+	if enabled, err := s.requesterEnabled(ctx, v.q, op.Requester); err != nil || enabled {
+		return err
+	}
+	return problem.New(http.StatusUnprocessableEntity, "unknown_requester",
+		"requester %s is not a known, enabled user; ids are compared exactly, so check its spelling and letter case", check.Quote(op.Requester))
+}
+
+// requesterEnabled is also true if there is no requester. The id must come back
+// as it was sent: a directory that finds alice under "Alice" would otherwise
+// let her vote on her own request.
+func (s *Store) requesterEnabled(ctx context.Context, q access.Querier, requester string) (bool, error) {
+	if requester == "" {
+		return true, nil
+	}
+	users, err := s.Directory.Users(ctx, q, []string{requester})
+	return slices.ContainsFunc(users, func(user access.User) bool { return user.ID == requester && !user.Disabled }), err
+}
+
+func where(cluster string) string {
+	if cluster == "" {
+		return "everywhere"
+	}
+	return "on cluster " + check.Quote(cluster)
+}
+
+func (s *Store) insert(ctx context.Context, q access.Querier, c Caller, request Request, op approval.Operation, d approval.Decision) (*record, error) {
+	if err := checkRoom(ctx, q, c, op.Requester); err != nil {
+		return nil, err
+	}
+	op.State = approval.Approved
+	var asked []string
+	if d.Effect == approval.Hold {
+		holders, err := s.holders(ctx, q, scope{d.Permission, op.Cluster})
+		if err != nil {
+			return nil, err
+		}
+		if op.State, asked = approval.Held, without(holders, op.Requester); len(asked) < d.Quorum {
+			return nil, problem.Conflict("no_approvers", "%s needs %d to approve it, but besides the requester only %d hold %s %s; grant a role with that permission to more users",
+				op.Operation, d.Quorum, len(asked), d.Permission, where(op.Cluster))
+		}
+	}
+	added, err := q.Exec(ctx, `INSERT INTO intray.held_operation (id, opener, idempotency_key, source, requester, operation, cluster,
+			summary, reason, link, params, params_hash, url, permission, quorum, state, asked, ttl, expires_at, lease_until)
+		VALUES ($1::text, $2::text, nullif($3::text, ''), $4::text, $5::text, $6::text, $7::text,
+			$8::text, $9::text, $10::text, $11::text, $12::text, $13::text, $14::text, $15::integer, $16::text, coalesce($17::text[], '{}'),
+			$18::bigint * interval '1 microsecond', clock_timestamp() + $18::bigint * interval '1 microsecond',
+			CASE WHEN $19::boolean THEN clock_timestamp() + $20::bigint * interval '1 microsecond' END)
+		ON CONFLICT (opener, idempotency_key) WHERE idempotency_key IS NOT NULL DO NOTHING`,
+		op.ID, c.opener, request.IdempotencyKey, op.Source, op.Requester, op.Operation, op.Cluster,
+		op.Summary, op.Reason, op.Link, string(op.Params), op.ParamsHash, op.URL, d.Permission, d.Quorum, string(op.State), asked,
+		d.TTL.Microseconds(), request.KeepAlive, waitLease.Microseconds())
+	if err != nil {
+		return nil, err
+	} else if added == 0 {
+		return s.earlier(ctx, q, c, request, op.ParamsHash)
+	}
+	l := locked{&record{Operation: op}, s, q}
+	if err := l.append(ctx, "", c.name(), d.Reason); err != nil {
+		return nil, err
+	}
+	if op.State == approval.Held {
+		return l.record, l.askApprovers(ctx, asked)
+	}
+	return l.record, l.tellRequester(ctx)
+}
+
+const isOpen = "state IN ('held', 'approved', 'executing')"
+
+func checkRoom(ctx context.Context, q access.Querier, c Caller, requester string) error {
+	var open int
+	err := q.QueryRow(ctx, "SELECT count(*) FROM intray.held_operation WHERE "+isOpen+" AND requester = $1::text AND (requester <> '' OR opener = $2::text)",
+		requester, c.opener).Scan(&open)
+	if err != nil || open < approval.MaxOpen {
+		return err
+	}
+	full := problem.TooMany(time.Minute, "this requester has %d open operations and the limit is %d; cancel some, or wait until they end", open, approval.MaxOpen)
+	full.Code = "too_many_open"
+	return full
+}
+
+// holders returns the holders as the column "asked" has them.
+func (s *Store) holders(ctx context.Context, q access.Querier, of scope) ([]string, error) {
+	users, err := s.Directory.Holders(ctx, q, of.permission, of.cluster)
+	return slices.Compact(slices.Sorted(slices.Values(users))), err
+}
+
+func without(users []string, user string) []string {
+	return slices.DeleteFunc(slices.Clone(users), func(other string) bool { return other == user })
+}

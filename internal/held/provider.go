@@ -1,0 +1,97 @@
+package held
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"runtime/debug"
+	"time"
+
+	"github.com/intray-go/intray/access"
+	"github.com/intray-go/intray/approval"
+	"github.com/intray-go/intray/problem"
+)
+
+const providerPatience = 3 * time.Second
+
+var errProvider = problem.Unavailable("the approval provider failed or took over 3 seconds, so nothing was changed; try again, or see intray's log for the cause")
+
+// decide returns the provider's decision to allow or hold, or else a problem.
+func (s *Store) decide(ctx context.Context, q access.Querier, op approval.Operation) (approval.Decision, error) {
+	decision, err := s.consult(ctx, q != nil, func(ctx context.Context) (approval.Decision, error) {
+		decision, err := s.Provider.Decide(ctx, s.reader(q), op)
+		if err != nil {
+			return decision, err
+		}
+		return decision.Clean()
+	})
+	if err == nil && decision.Effect == approval.Deny {
+		err = problem.New(http.StatusForbidden, "denied", "%s", cmp.Or(decision.Reason, "the approval provider denies "+op.Operation))
+	}
+	return decision, err
+}
+
+// objection asks one of the provider's checks, and returns its reason if it says no.
+func (s *Store) objection(ctx context.Context, check func(context.Context) error) (string, error) {
+	decision, err := s.consult(ctx, false, func(ctx context.Context) (approval.Decision, error) {
+		return approval.Decision{Effect: approval.Allow}, check(ctx)
+	})
+	if err != nil || decision.Effect == approval.Allow {
+		return "", err
+	}
+	return cmp.Or(decision.Reason, "the approval provider said no"), nil
+}
+
+// consult turns a refusal into a denial, and every failure into errProvider.
+//
+// A provider that ignores its deadline is left to finish alone, unless it is
+// using the caller's transaction, which two goroutines must not share.
+func (s *Store) consult(ctx context.Context, inTransaction bool, ask func(context.Context) (approval.Decision, error)) (approval.Decision, error) {
+	limited, cancel := context.WithTimeout(ctx, providerPatience)
+	defer cancel()
+	var decision approval.Decision
+	done := make(chan error, 1)
+	call := func() {
+		done <- unpanicked(func() (err error) {
+			decision, err = ask(limited)
+			return err
+		})
+	}
+	if inTransaction {
+		call()
+	} else {
+		go call()
+	}
+	var err error
+	select {
+	case err = <-done:
+	case <-limited.Done():
+	}
+	err = cmp.Or(limited.Err(), err)
+	if err == nil {
+		decision.Reason = fit(decision.Reason, approval.MaxReason)
+		return decision, nil
+	}
+	if refusal, ok := errors.AsType[*problem.Error](err); ok && refusal.Status == http.StatusForbidden {
+		return approval.Decision{Effect: approval.Deny, Reason: fit(refusal.Detail, approval.MaxReason)}, nil
+	}
+	if ctx.Err() != nil {
+		return approval.Decision{}, ctx.Err()
+	}
+	s.Log.WarnContext(ctx, "the approval provider failed", "error", err)
+	return approval.Decision{}, errProvider
+}
+
+var errPanicked = errors.New("panic")
+
+// unpanicked calls a host's code, and returns its panic as an error.
+func unpanicked(fn func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%w: %v\n%s", errPanicked, cause, debug.Stack())
+		}
+	}()
+	return fn()
+}

@@ -1,0 +1,134 @@
+package held
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/intray-go/intray/approval"
+	"github.com/intray-go/intray/internal/check"
+	"github.com/intray-go/intray/problem"
+)
+
+// Claim moves an approved operation to executing, for exactly one claimID, which
+// may repeat the call while it runs. Only a nil error is leave to run.
+func (s *Store) Claim(ctx context.Context, c Caller, id, claimID string) (approval.Operation, error) {
+	r, err := s.findOwn(ctx, c, id, claimID)
+	if err != nil {
+		return approval.Operation{}, err
+	}
+	var objection string
+	switch r.State {
+	case approval.Held: // were it approved by the time of the lock, the provider would not have been asked
+		return approval.Operation{}, r.wrongState("claim")
+	case approval.Approved:
+		if objection, err = s.objection(ctx, func(ctx context.Context) error { return s.Provider.CheckRun(ctx, r.Operation) }); err != nil {
+			return approval.Operation{}, err
+		}
+	default:
+	}
+	claimed, err := s.change(ctx, nil, id, func(l locked) error {
+		if l.State != approval.Approved {
+			return nil
+		}
+		switch enabled, err := s.requesterEnabled(ctx, l.q, l.Requester); {
+		case err != nil:
+			return err
+		case !enabled:
+			return l.move(ctx, approval.Refused, "", "Its requester has been disabled or removed.")
+		case objection != "":
+			return l.move(ctx, approval.Refused, "", objection)
+		}
+		l.claimID = claimID
+		return l.move(ctx, approval.Executing, c.name(), "")
+	})
+	switch {
+	case err != nil:
+		return approval.Operation{}, err
+	case claimed.State == approval.Refused:
+		return approval.Operation{}, problem.Conflict("refused", "the operation was refused just before its run: %s", claimed.History[len(claimed.History)-1].Message)
+	case claimed.State != approval.Executing:
+		return approval.Operation{}, claimed.wrongState("claim")
+	case claimed.claimID != claimID:
+		return approval.Operation{}, errOtherClaim
+	}
+	return claimed.Operation, nil
+}
+
+var errOtherClaim = problem.Conflict("already_claimed", "another claimId has claimed this operation, and it runs at most once")
+
+// Heartbeat renews the lease of the runner that claimed the operation or, before
+// the claim, that of a request with keepAlive.
+func (s *Store) Heartbeat(ctx context.Context, c Caller, id, claimID string) (approval.Operation, error) {
+	return s.asRunner(ctx, c, id, claimID, func(l locked) error {
+		lease := waitLease
+		if l.State == approval.Executing {
+			lease = runLease
+		}
+		renewed, err := l.q.Exec(ctx, `UPDATE intray.held_operation SET lease_until = clock_timestamp() + $2::bigint * interval '1 microsecond'
+			WHERE id = $1::text AND lease_until IS NOT NULL`, id, lease.Microseconds())
+		if err != nil {
+			return err
+		} else if renewed == 0 {
+			return l.wrongState("renew a lease on")
+		}
+		return l.reload(ctx)
+	})
+}
+
+// Report is how a run ended, as its runner sends it.
+type Report struct {
+	ClaimID string         `json:"claimId"`
+	Outcome approval.State `json:"outcome" enum:"succeeded,failed"`
+	Message string         `json:"message,omitempty" doc:"Up to 2,000 characters. The requester sees it."`
+}
+
+// Finish records how the run ended, also after its lease has lapsed. It is safe to repeat.
+func (s *Store) Finish(ctx context.Context, c Caller, id string, report Report) (approval.Operation, error) {
+	if report.Outcome = fold(report.Outcome); report.Outcome != approval.Succeeded && report.Outcome != approval.Failed {
+		return approval.Operation{}, problem.Invalid("outcome %s must be succeeded or failed", check.Quote(string(report.Outcome)))
+	}
+	if err := check.Text("message", report.Message, approval.MaxReason); err != nil {
+		return approval.Operation{}, err
+	}
+	return s.finish(ctx, c, id, report)
+}
+
+func (s *Store) finish(ctx context.Context, c Caller, id string, report Report) (approval.Operation, error) {
+	return s.asRunner(ctx, c, id, report.ClaimID, func(l locked) error {
+		switch {
+		case l.State == report.Outcome:
+			return nil
+		case !allowed(l.State, report.Outcome):
+			return l.wrongState("finish")
+		}
+		return l.move(ctx, report.Outcome, c.name(), report.Message)
+	})
+}
+
+// asRunner is [Store.change] for the opener, unless another claim has the operation.
+func (s *Store) asRunner(ctx context.Context, c Caller, id, claimID string, fn func(locked) error) (approval.Operation, error) {
+	if _, err := s.findOwn(ctx, c, id, claimID); err != nil {
+		return approval.Operation{}, err
+	}
+	r, err := s.change(ctx, nil, id, func(l locked) error {
+		if cmp.Or(l.claimID, claimID) != claimID {
+			return errOtherClaim
+		}
+		return fn(l)
+	})
+	if err != nil {
+		return approval.Operation{}, err
+	}
+	return s.viewer(nil, c).show(ctx, r)
+}
+
+func (s *Store) findOwn(ctx context.Context, c Caller, id, claimID string) (*record, error) {
+	if err := check.Required("claimId", claimID, approval.MaxKey); err != nil {
+		return nil, err
+	}
+	r, err := s.find(ctx, s.viewer(nil, c), id)
+	if err == nil && r.opener != c.opener {
+		return nil, problem.Forbidden("only the source or person that opened an operation can run it")
+	}
+	return r, err
+}

@@ -1,0 +1,135 @@
+package held
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/intray-go/intray/access"
+	"github.com/intray-go/intray/approval"
+)
+
+// transitions has every move that an operation can make. No path enters
+// Executing twice, so nothing runs twice.
+var transitions = map[approval.State][]approval.State{
+	approval.Held:           {approval.Approved, approval.Rejected, approval.Cancelled, approval.Expired},
+	approval.Approved:       {approval.Executing, approval.Cancelled, approval.Expired, approval.Refused},
+	approval.Executing:      {approval.Succeeded, approval.Failed, approval.OutcomeUnknown},
+	approval.OutcomeUnknown: {approval.Succeeded, approval.Failed},
+}
+
+func allowed(from, to approval.State) bool { return slices.Contains(transitions[from], to) }
+
+const (
+	// runLease is how long a runner may be silent while it runs.
+	runLease = time.Minute
+	// waitLease is the same while it waits, for a request with keepAlive. It
+	// outlasts a restart, and still ends an abandoned request within five minutes.
+	waitLease = 4 * time.Minute
+	// longestRun ends the lease of a runner that beats on while its work hangs.
+	longestRun = 24 * time.Hour
+)
+
+// locked is an operation whose row the transaction q has locked.
+type locked struct {
+	*record
+	store *Store
+	q     access.Querier
+}
+
+func (s *Store) lock(ctx context.Context, q access.Querier, id string) (locked, error) {
+	// Read by a second statement, which sees the history of whoever held the lock before.
+	if _, err := q.Exec(ctx, "SELECT FROM intray.held_operation WHERE id = $1::text FOR NO KEY UPDATE", id); err != nil {
+		return locked{}, err
+	}
+	r, err := s.load(ctx, q, id)
+	return locked{r, s, q}, err
+}
+
+// change calls fn under the operation's lock, and returns what became of it.
+// An operation that is past its time lapses first, so nothing depends on the
+// sweep, and that stands even if fn then refuses.
+func (s *Store) change(ctx context.Context, q access.Querier, id string, fn func(locked) error) (*record, error) {
+	for {
+		var l locked
+		var lapsed bool
+		err := s.Pool.In(ctx, q, func(q access.Querier) (err error) {
+			if l, err = s.lock(ctx, q, id); err != nil {
+				return err
+			}
+			if lapsed = l.overdue(); lapsed {
+				return l.lapse(ctx)
+			}
+			return fn(l)
+		})
+		if err != nil || !lapsed {
+			return l.record, err
+		}
+	}
+}
+
+// lapse ends an overdue operation.
+func (l locked) lapse(ctx context.Context) error {
+	switch {
+	case l.State == approval.Executing && l.expired:
+		return l.move(ctx, approval.OutcomeUnknown, "", "It did not finish within 24 hours. It will not be run again.")
+	case l.State == approval.Executing:
+		return l.move(ctx, approval.OutcomeUnknown, "", "Its runner stopped answering. It will not be run again.")
+	case !l.expired:
+		return l.move(ctx, approval.Cancelled, "", "The program that was waiting to run it has gone.")
+	case l.State == approval.Held:
+		return l.move(ctx, approval.Expired, "", "It was not approved in time.")
+	}
+	return l.move(ctx, approval.Expired, "", "It was approved, but nothing came to run it in time.")
+}
+
+// move is the one place where a state changes.
+func (l locked) move(ctx context.Context, to approval.State, actor, message string) error {
+	from := l.State
+	if !allowed(from, to) {
+		return l.wrongState("change")
+	}
+	_, err := l.q.Exec(ctx, `UPDATE intray.held_operation SET state = $2::text, claim_id = $3::text,
+			expires_at = clock_timestamp() + CASE $2::text WHEN 'approved' THEN ttl WHEN 'executing' THEN $4::bigint * interval '1 microsecond' END,
+			lease_until = CASE $2::text WHEN 'approved' THEN lease_until WHEN 'executing' THEN clock_timestamp() + $5::bigint * interval '1 microsecond' END
+		WHERE id = $1::text`, l.ID, string(to), l.claimID, longestRun.Microseconds(), runLease.Microseconds())
+	if err != nil {
+		return err
+	}
+	l.State = to
+	if err := l.append(ctx, "", actor, message); err != nil {
+		return err
+	}
+	if from == approval.Held {
+		if err := l.resolveRequests(ctx); err != nil {
+			return err
+		}
+	}
+	return l.tellRequester(ctx)
+}
+
+// append adds a vote, or else the entry into the present state, to the history.
+// It reads the operation again, signals the change and calls the hook.
+func (l locked) append(ctx context.Context, vote approval.Choice, actor, message string) error {
+	_, err := l.q.Exec(ctx, `INSERT INTO intray.held_event (operation_id, position, state, vote, actor, message)
+		VALUES ($1::text, $2::integer, $3::text, nullif($4::text, ''), $5::text, $6::text)`,
+		l.ID, len(l.History), string(l.State), string(vote), actor, fit(message, approval.MaxReason))
+	if err != nil {
+		return err
+	}
+	if err := l.reload(ctx); err != nil {
+		return err
+	}
+	if err := l.signal(ctx); err != nil || l.store.OnChange == nil {
+		return err
+	}
+	return l.store.OnChange(ctx, l.q, l.Operation)
+}
+
+func (l locked) reload(ctx context.Context) error {
+	fresh, err := l.store.load(ctx, l.q, l.ID)
+	if err == nil {
+		*l.record = *fresh
+	}
+	return err
+}

@@ -1,0 +1,146 @@
+package held
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"strings"
+
+	"github.com/intray-go/intray/access"
+	"github.com/intray-go/intray/approval"
+	"github.com/intray-go/intray/internal/check"
+	"github.com/intray-go/intray/internal/db"
+	"github.com/intray-go/intray/problem"
+)
+
+// Ballot is a vote as it is sent.
+type Ballot struct {
+	Vote       approval.Choice `json:"vote" enum:"approve,reject"`
+	ParamsHash string          `json:"paramsHash" doc:"The operation's, as the voter saw it."`
+	Reason     string          `json:"reason,omitempty" doc:"Up to 2,000 characters. The requester sees it."`
+}
+
+// Vote counts a person's vote. One rejection, or the last approval of the quorum, ends the hold.
+func (s *Store) Vote(ctx context.Context, c Caller, id string, ballot Ballot) (op approval.Operation, err error) {
+	if ballot.Vote = fold(ballot.Vote); ballot.Vote != approval.Approve && ballot.Vote != approval.Reject {
+		return op, problem.Invalid("vote %s must be approve or reject", check.Quote(string(ballot.Vote)))
+	}
+	if err := cmp.Or(check.Required("paramsHash", ballot.ParamsHash, approval.MaxKey), check.Text("reason", ballot.Reason, approval.MaxReason)); err != nil {
+		return op, err
+	}
+	v := s.viewer(nil, c)
+	r, err := s.find(ctx, v, id)
+	if err != nil {
+		return op, err
+	}
+	if err := v.mayVote(ctx, r, ballot); err != nil {
+		return op, err
+	}
+	vote := approval.Vote{User: c.user, Vote: ballot.Vote, Reason: ballot.Reason, At: r.now}
+	if reason, err := s.objection(ctx, func(ctx context.Context) error { return s.Provider.CheckVote(ctx, r.Operation, vote) }); err != nil {
+		return op, err
+	} else if reason != "" {
+		return op, problem.New(http.StatusForbidden, "vote_refused", "%s", reason)
+	}
+	voted, err := s.change(ctx, nil, id, func(l locked) error {
+		// Again, since the permission or the state may have changed while the provider thought.
+		if err := s.viewer(l.q, c).mayVote(ctx, l.record, ballot); err != nil {
+			return err
+		}
+		return l.count(ctx, vote)
+	})
+	if err != nil {
+		return op, err
+	}
+	return v.show(ctx, voted)
+}
+
+func (v viewer) mayVote(ctx context.Context, r *record, ballot Ballot) error {
+	switch {
+	case !v.canVote:
+		return problem.Forbidden("a script's token cannot vote; sign in and decide in person")
+	case r.belongsTo(v.Caller):
+		return problem.Forbidden("you cannot vote on your own request; somebody else must, or you can cancel it")
+	case r.State != approval.Held:
+		return r.wrongState("vote on")
+	case r.hasVoted(v.user):
+		return problem.Conflict("already_voted", "you have voted on this operation, and a vote counts once")
+	}
+	switch can, err := v.can(ctx, r.Permission, r.Cluster); {
+	case err != nil:
+		return err
+	case !can:
+		return problem.Forbidden("you need the permission %s %s", r.Permission, where(r.Cluster))
+	case fold(ballot.ParamsHash) != r.ParamsHash:
+		return problem.Conflict("params_mismatch", "paramsHash is not this operation's, so you may be looking at another; fetch it and read it again")
+	}
+	return nil
+}
+
+func (l locked) count(ctx context.Context, vote approval.Vote) error {
+	switch err := l.append(ctx, vote.Vote, vote.User, vote.Reason); {
+	case err != nil:
+		return err
+	case vote.Vote == approval.Reject:
+		return l.move(ctx, approval.Rejected, vote.User, vote.Reason)
+	case len(l.Votes) >= l.Quorum:
+		return l.move(ctx, approval.Approved, vote.User, "")
+	}
+	return nil
+}
+
+// Cancel gives up an operation that has not begun to run, for its opener or
+// requester. It is safe to repeat.
+func (s *Store) Cancel(ctx context.Context, q access.Querier, c Caller, id string) (op approval.Operation, err error) {
+	err = undoable(ctx, q, func() error {
+		r, err := s.find(ctx, s.viewer(q, c), id)
+		if err != nil {
+			return err
+		} else if !r.belongsTo(c) {
+			return problem.Forbidden("only its opener or requester can cancel an operation; an approver can reject it")
+		}
+		r, err = s.change(ctx, q, id, func(l locked) error {
+			switch {
+			case l.State == approval.Cancelled:
+				return nil
+			case !allowed(l.State, approval.Cancelled):
+				return l.wrongState("cancel")
+			}
+			return l.move(ctx, approval.Cancelled, c.name(), "")
+		})
+		if err == nil {
+			op = r.Operation
+		}
+		return err
+	})
+	return op, err
+}
+
+// CancelAllOf cancels, in the transaction q, what a user who is being removed
+// has asked for and has not begun to run. It posts to the user, so call it
+// before their items are erased.
+func (s *Store) CancelAllOf(ctx context.Context, q access.Querier, user string) error {
+	if err := check.ID("user", user); err != nil {
+		return err
+	}
+	ids, err := db.Column[string](ctx, q, `SELECT id FROM intray.held_operation
+		WHERE requester = $1::text AND state IN ('held', 'approved') ORDER BY seq FOR NO KEY UPDATE`, user)
+	if err != nil {
+		return err
+	}
+	for _, id := range ids {
+		l, err := s.lock(ctx, q, id)
+		if err != nil {
+			return err
+		}
+		if err := l.move(ctx, approval.Cancelled, "", "Its requester was removed."); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// fold reads a word in any letter case.
+func fold[Word ~string](word Word) Word {
+	return Word(strings.ToLower(strings.TrimSpace(string(word))))
+}
