@@ -28,7 +28,15 @@ type Replica struct {
 // Start starts a replica on the database at url. It stops when the test ends.
 func Start(t testing.TB, url string, config intray.Config) *Replica {
 	t.Helper()
-	pool, err := pgxpool.New(t.Context(), url+"&pool_max_conns=4")
+	poolConfig, err := pgxpool.ParseConfig(url + "&pool_max_conns=4")
+	require.NoError(t, err)
+	return StartOn(t, poolConfig, config)
+}
+
+// StartOn is [Start] for a pool with settings of the test's own.
+func StartOn(t testing.TB, poolConfig *pgxpool.Config, config intray.Config) *Replica {
+	t.Helper()
+	pool, err := pgxpool.NewWithConfig(t.Context(), poolConfig)
 	require.NoError(t, err)
 	t.Cleanup(pool.Close)
 	server := httptest.NewUnstartedServer(nil)

@@ -57,7 +57,8 @@ func (s *Store) MarkAllRead(ctx context.Context, user, asOf string) (int, error)
 	return changed, err
 }
 
-// Snooze hides items until a time, when they return at the top. Nil wakes them now.
+// Snooze hides items until a time, when they return at the top unless they
+// have expired. Nil wakes them now.
 func (s *Store) Snooze(ctx context.Context, user string, ids []string, until *time.Time) (int, error) {
 	if until == nil {
 		return s.changeListed(ctx, user, ids, "snoozed_until IS NOT NULL", update(wake))
@@ -65,8 +66,7 @@ func (s *Store) Snooze(ctx context.Context, user string, ids []string, until *ti
 	if wait := time.Until(*until); wait <= 0 || wait > longestSnooze {
 		return 0, problem.Invalid("until must be in the future and within 90 days, or null to wake the items now")
 	}
-	// An item that would expire first is left in sight, since it would never return.
-	return s.changeListed(ctx, user, ids, "snoozed_until IS DISTINCT FROM $3::timestamptz AND expires_at > $3::timestamptz",
+	return s.changeListed(ctx, user, ids, "snoozed_until IS DISTINCT FROM $3::timestamptz",
 		update("snoozed_until = $3::timestamptz, unsent_since = NULL"), *until)
 }
 
