@@ -6,9 +6,11 @@ import (
 	"log/slog"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/intray-go/intray/access"
 	"github.com/intray-go/intray/approval"
+	"github.com/intray-go/intray/away"
 )
 
 // Config is how a host fits intray in. The zero Config works: it uses the
@@ -41,6 +43,12 @@ type Config struct {
 	// AllowedOrigins are the pages, such as https://app.example.com, that may
 	// call the API with a bearer token.
 	AllowedOrigins []string
+
+	// Channels reach people who are away. With none, nothing is sent.
+	Channels []away.Channel
+	// AwayAfter is how long an item stays unread before it goes to the channels.
+	// Zero means five minutes. A request for approval is due within 30 s.
+	AwayAfter time.Duration
 }
 
 // SettingError says which field of a [Config] is wrong.
@@ -80,7 +88,7 @@ func (c Config) clean() (_ Config, err error) {
 		origins = append(origins, origin)
 	}
 	c.AllowedOrigins = origins
-	return c, nil
+	return c, c.checkDelivery()
 }
 
 // cleanURL spells the origin as a browser sends it, and drops a final slash.

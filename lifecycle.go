@@ -30,6 +30,7 @@ func (t *Tray) Start(ctx context.Context) error {
 	t.stop = stop
 	t.workers.Go(func() { t.bus.Run(life) })
 	t.workers.Go(func() { t.hub.Run(life) })
+	t.workers.Go(func() { t.delivery.Run(life) })
 	for _, job := range t.jobs {
 		t.workers.Go(func() { job.Run(life, t.config.Logger) })
 	}
@@ -44,6 +45,9 @@ func (t *Tray) prepareDatabase(ctx context.Context) error {
 		return err
 	}
 	if err := schema.Migrate(ctx, config); err != nil {
+		return err
+	}
+	if err := t.delivery.Announce(ctx); err != nil {
 		return err
 	}
 	return t.items.DeclareDirectory(ctx, t.hostDirectory)

@@ -2,6 +2,7 @@ package intray
 
 import (
 	"context"
+	"errors"
 	"time"
 )
 
@@ -27,6 +28,19 @@ type Stats struct {
 	BusLag time.Duration
 	// BusReconnects counts the times that the bus resumed.
 	BusReconnects int64
+
+	// Channels has an entry for each of [Config.Channels], by name.
+	Channels map[string]ChannelStats
+}
+
+// ChannelStats is how one channel is doing.
+type ChannelStats struct {
+	// Sent and Failed count this replica's attempts, and Abandoned the messages that it gave up.
+	Sent, Failed, Abandoned uint64
+	// Waiting counts the messages in the outbox, for all replicas.
+	Waiting int
+	// OldestWait is how long the oldest of those has been there.
+	OldestWait time.Duration
 }
 
 // Stats returns the replica's figures. Some come from the database; if that
@@ -38,7 +52,12 @@ func (t *Tray) Stats(ctx context.Context) (Stats, error) {
 		BusUp: state.Up, BusLag: state.Lag, BusReconnects: state.Reconnects,
 	}
 	stats.PersonalStreams, stats.ClusterStreams = t.hub.Open()
+	tallies, channelsErr := t.delivery.Tallies(ctx)
+	stats.Channels = map[string]ChannelStats{}
+	for name, tally := range tallies {
+		stats.Channels[name] = ChannelStats(tally)
+	}
 	var err error
 	stats.OpenApprovals, err = t.held.CountOpen(ctx)
-	return stats, err
+	return stats, errors.Join(err, channelsErr)
 }

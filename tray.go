@@ -13,6 +13,7 @@ import (
 	"github.com/intray-go/intray/internal/bus"
 	"github.com/intray-go/intray/internal/check"
 	"github.com/intray-go/intray/internal/db"
+	"github.com/intray-go/intray/internal/delivery"
 	"github.com/intray-go/intray/internal/held"
 	"github.com/intray-go/intray/internal/item"
 	"github.com/intray-go/intray/internal/revoke"
@@ -38,6 +39,7 @@ type Tray struct {
 
 	held      *held.Store
 	executors *held.Executors
+	delivery  *delivery.Service
 
 	hostDirectory bool
 
@@ -71,20 +73,21 @@ func New(pool *pgxpool.Pool, config Config) (*Tray, error) {
 	t.jobs = append(t.items.Jobs(), revoke.Purge(t.pool))
 	t.held = &held.Store{
 		Pool: t.pool, Items: t.items, Hub: t.hub, Log: config.Logger,
-		Directory: config.Directory, Provider: config.Provider, URL: config.ApprovalURL,
+		Directory: config.Directory, Provider: config.Provider, URL: config.ApprovalURL, OnChange: delivery.OperationChanged,
 	}
 	if config.Provider == nil {
 		t.held.Provider = rule.Provider{Pool: t.pool, Directory: config.Directory}
 	}
 	t.executors = held.NewExecutors(t.held)
 	t.jobs = append(t.jobs, t.held.Jobs()...)
+	t.delivery = delivery.New(t.pool, config.deliveryOptions())
 
 	server := &api.Server{
 		Pool: t.pool, Bus: t.bus, Hub: t.hub, Items: t.items, Held: t.held, Sources: source.NewTokens(t.pool, t.bus),
 		Authenticator: config.Authenticator, Directory: config.Directory,
 		Ready: t.ready, Pages: web.Handler(), Log: config.Logger,
 		AllowedOrigins: config.AllowedOrigins, PublicOrigin: originOf(config.PublicURL),
-		Settings: api.Settings{AppURL: config.AppURL},
+		Settings: api.Settings{AppURL: config.AppURL, Email: config.sendsMail()},
 	}
 	if t.handler, err = server.Handler(); err != nil {
 		return nil, err

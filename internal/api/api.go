@@ -53,6 +53,7 @@ func (s *Server) routes() []route {
 		s.noticeRoutes(),
 		s.inboxRoutes(),
 		s.preferenceRoutes(),
+		s.unsubscribeRoutes(),
 		s.streamRoutes(),
 		s.heldRoutes(),
 		s.serviceRoutes(),
@@ -63,6 +64,7 @@ func (s *Server) routes() []route {
 func (s *Server) Handler() (http.Handler, error) {
 	s.failures = rate.Sometimes{First: 20, Interval: time.Second}
 	s.crossOrigin = http.NewCrossOriginProtection()
+	s.crossOrigin.AddInsecureBypassPattern(unsubscribePattern)
 	if s.PublicOrigin != "" {
 		if err := s.crossOrigin.AddTrustedOrigin(s.PublicOrigin); err != nil {
 			return nil, err

@@ -12,13 +12,8 @@ import (
 	"github.com/intray-go/intray"
 	"github.com/intray-go/intray/inbox"
 	"github.com/intray-go/intray/internal/apitest"
-	"github.com/intray-go/intray/internal/dbtest"
 	"github.com/intray-go/intray/internal/delivery"
 )
-
-func TestMain(m *testing.M) { dbtest.Main(m) }
-
-type body = apitest.Body
 
 const preferences = "/api/v1/me/preferences"
 

@@ -17,7 +17,8 @@ const (
 	longestSnooze = 90 * 24 * time.Hour
 
 	listed   = "id = ANY ($2::bigint[])"
-	markRead = "read_at = now(), expires_at = intray.expiry(expires_at, now()), unsent_since = NULL"
+	unsend   = "unsent_since = NULL, away_round = NULL"
+	markRead = "read_at = now(), expires_at = intray.expiry(expires_at, now()), " + unsend
 	// The end of a snooze is like a new arrival: at the top, unseen by older lists, and sent on if it stays unread.
 	wake = `snoozed_until = NULL, id = nextval('intray.item_id'), xid = pg_current_xact_id(),
 		unsent_since = CASE WHEN read_at IS NULL AND EXISTS (SELECT FROM intray.channel) THEN now() END`
@@ -67,7 +68,7 @@ func (s *Store) Snooze(ctx context.Context, user string, ids []string, until *ti
 		return 0, problem.Invalid("until must be in the future and within 90 days, or null to wake the items now")
 	}
 	return s.changeListed(ctx, user, ids, "snoozed_until IS DISTINCT FROM $3::timestamptz",
-		update("snoozed_until = $3::timestamptz, unsent_since = NULL"), *until)
+		update("snoozed_until = $3::timestamptz, "+unsend), *until)
 }
 
 // Delete removes one of the user's items. Another user's is not found.

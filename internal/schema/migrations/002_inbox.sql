@@ -23,6 +23,9 @@ CREATE TABLE intray.inbox_item (
     snoozed_until timestamptz,
     -- Since when the item has been unread without being sent on to a channel.
     unsent_since  timestamptz,
+    -- The away scan that took the item, by which the outbox refers to it: a
+    -- re-post changes the id and keeps this. Reading, resolving and snoozing clear both.
+    away_round    bigint,
     quiet         boolean     NOT NULL DEFAULT false,
     -- No foreign key: the host may own the users.
     recipient     text COLLATE "C" NOT NULL,
@@ -58,7 +61,8 @@ CREATE INDEX inbox_item_expiry ON intray.inbox_item (expires_at);
 -- These cost a post nothing unless its item is snoozed, or a channel is set up.
 CREATE INDEX inbox_item_snoozed ON intray.inbox_item (recipient, id) WHERE snoozed_until IS NOT NULL;
 CREATE INDEX inbox_item_waking ON intray.inbox_item (snoozed_until) WHERE snoozed_until IS NOT NULL;
-CREATE INDEX inbox_item_unsent ON intray.inbox_item (unsent_since) WHERE unsent_since IS NOT NULL;
+CREATE INDEX inbox_item_unsent ON intray.inbox_item ((source = 'approvals' AND kind = 'request'), unsent_since) WHERE unsent_since IS NOT NULL;
+CREATE INDEX inbox_item_taken ON intray.inbox_item (recipient, away_round) WHERE away_round IS NOT NULL;
 
 -- What a user has muted. The kind '' stands for all of the source's kinds.
 CREATE TABLE intray.mute (
@@ -72,9 +76,14 @@ CREATE TABLE intray.mute (
 -- The ways of reaching people who are away. While there is none, no item is
 -- marked unsent, so setting one up later sends no backlog.
 CREATE TABLE intray.channel (
-    name    text PRIMARY KEY,
-    since   timestamptz NOT NULL DEFAULT now(),
-    seen_at timestamptz NOT NULL DEFAULT now()
+    name       text COLLATE "C" PRIMARY KEY,
+    -- It is also told of each change of a held operation.
+    operations boolean     NOT NULL DEFAULT false,
+    -- Items with lower ids are from before the channel, and never go to it.
+    first_item bigint      NOT NULL DEFAULT nextval('intray.item_id'),
+    -- How many checks in a row found no replica that has its sender.
+    missed     integer     NOT NULL DEFAULT 0,
+    checked_at timestamptz NOT NULL DEFAULT now()
 );
 
 -- An item lives 30 days at most from being read.
@@ -140,7 +149,7 @@ DECLARE
 BEGIN
     UPDATE intray.inbox_item
     SET title = coalesce(new_title, title), resolved_at = coalesce(resolved_at, at), read_at = coalesce(read_at, at),
-        expires_at = intray.expiry(expires_at, at), unsent_since = NULL
+        expires_at = intray.expiry(expires_at, at), unsent_since = NULL, away_round = NULL
     WHERE source = of_source AND dedupe_key = of_key AND recipient = ANY (recipients);
     PERFORM intray.signal('i', recipients);
     RETURN cardinality(recipients);

@@ -11,5 +11,39 @@ CREATE TABLE intray.preference (
     unsubscribe_hash bytea UNIQUE
 );
 
-REVOKE ALL ON ALL FUNCTIONS IN SCHEMA intray FROM PUBLIC;
+-- Unsubscribe tokens are derived from this, so a user's links never go stale.
+ALTER TABLE intray.setting ADD unsubscribe_secret bytea NOT NULL DEFAULT uuid_send(gen_random_uuid()) || uuid_send(gen_random_uuid());
+
+CREATE SEQUENCE intray.away_round;
+
+-- A row is a digest for a user, or a change of an operation. It is deleted once sent.
+--
+-- A digest holds no content, only a range of inbox_item.away_round. It is open,
+-- and grows, until its first attempt. Sending one leaves an open row behind,
+-- empty at first, which keeps the next from following too soon.
+CREATE TABLE intray.outbox (
+    position    bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    message_id  uuid NOT NULL DEFAULT gen_random_uuid(),
+    -- No foreign key, whose lock a host's open transaction would hold.
+    channel     text COLLATE "C" NOT NULL,
+    -- The id of the user or operation. Rows of one subject go out in order.
+    subject     text COLLATE "C" NOT NULL,
+    -- As JSON. Null for a digest.
+    operation   text,
+    first_round bigint,
+    last_round  bigint,
+    -- The digest holds a request for approval.
+    urgent      boolean NOT NULL DEFAULT false,
+    previous_at timestamptz,
+    -- Null while the row is empty.
+    created_at  timestamptz,
+    -- During an attempt, the end of its lease.
+    due_at      timestamptz NOT NULL,
+    attempts    integer NOT NULL DEFAULT 0
+) WITH (autovacuum_vacuum_scale_factor = 0.02);
+
+CREATE UNIQUE INDEX outbox_open ON intray.outbox (subject, channel) WHERE operation IS NULL AND attempts = 0;
+CREATE INDEX outbox_subject ON intray.outbox (subject, position);
+CREATE INDEX outbox_due ON intray.outbox (channel, due_at);
+
 -- +goose StatementEnd

@@ -1,0 +1,50 @@
+package intray
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/intray-go/intray/away"
+	"github.com/intray-go/intray/internal/check"
+	"github.com/intray-go/intray/internal/delivery"
+)
+
+const defaultAwayAfter = 5 * time.Minute
+
+// checkDelivery takes a Config whose URLs are clean.
+func (c Config) checkDelivery() error {
+	if c.AwayAfter < 0 {
+		return &SettingError{"AwayAfter", fmt.Errorf("%v is negative; give how long an item may stay unread, such as 5m", c.AwayAfter)}
+	}
+	for i, channel := range c.Channels {
+		switch err := check.Name("the name", channel.Name); {
+		case err != nil:
+			return &SettingError{"Channels", err}
+		case channel.Sender == nil:
+			return &SettingError{"Channels", fmt.Errorf("%q has no Sender", channel.Name)}
+		case slices.ContainsFunc(c.Channels[:i], func(other away.Channel) bool { return other.Name == channel.Name }):
+			return &SettingError{"Channels", fmt.Errorf("two are named %q; give each a name of its own", channel.Name)}
+		}
+	}
+	if c.sendsMail() && c.PublicURL == "" {
+		return &SettingError{"PublicURL", errors.New("mail needs it for its unsubscribe link; give where people reach the handler, such as https://example.com/intray")}
+	}
+	return nil
+}
+
+func (c Config) sendsMail() bool {
+	return slices.ContainsFunc(c.Channels, func(channel away.Channel) bool { return channel.Email })
+}
+
+func (c Config) deliveryOptions() delivery.Options {
+	links := delivery.Links{Public: c.PublicURL, App: cmp.Or(c.AppURL, originOf(c.PublicURL)), Approval: c.ApprovalURL}
+	if home := cmp.Or(c.AppURL, c.PublicURL); home != "" {
+		links.Inbox = home + "/"
+	}
+	return delivery.Options{
+		Channels: c.Channels, AwayAfter: cmp.Or(c.AwayAfter, defaultAwayAfter), Links: links, Directory: c.Directory, Log: c.Logger,
+	}
+}

@@ -1,0 +1,103 @@
+// Package mail sends digests over SMTP. Only the command imports it, so a Go
+// host links no mail library.
+package mail
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net"
+	netmail "net/mail"
+	"strings"
+
+	gomail "github.com/wneessen/go-mail"
+
+	"github.com/intray-go/intray/away"
+)
+
+// Sender is an [away.Sender] that opens a connection for each message.
+type Sender struct {
+	server Server
+	from   *netmail.Address
+	dial   gomail.DialContextFunc
+	roots  *x509.CertPool // nil means the system's
+}
+
+// NewSender returns a sender of mail from an address such as
+// "Acme <inbox@example.com>". Its error is about that address.
+func NewSender(server Server, from string) (*Sender, error) {
+	address, err := netmail.ParseAddress(strings.TrimSpace(from))
+	if err != nil {
+		return nil, fmt.Errorf(`%q must be the address that mail comes from, such as inbox@example.com or "Acme, Inc." <inbox@example.com>`, from)
+	}
+	return &Sender{server: server, from: address, dial: new(net.Dialer).DialContext}, nil
+}
+
+// Send returns nil once the server has accepted the digest.
+func (s *Sender) Send(ctx context.Context, message away.Message) error {
+	letter, err := write(s.from, message)
+	if err != nil {
+		return fmt.Errorf("%w: %w", away.ErrUndeliverable, err)
+	}
+	ctx, hangUp := context.WithCancel(ctx)
+	defer hangUp()
+	client, err := s.client(ctx)
+	if err != nil {
+		return err
+	}
+	err = client.DialAndSendWithContext(ctx, letter)
+	switch {
+	case letter.IsDelivered(): // a failed goodbye must not send it twice
+		return nil
+	case ctx.Err() != nil:
+		return fmt.Errorf("the mail server did not answer: %w", ctx.Err())
+	case refusesRecipient(err):
+		return fmt.Errorf("%w: %w", away.ErrUndeliverable, err)
+	}
+	return err
+}
+
+// client returns a client whose connection closes when ctx ends. The library
+// itself heeds a context only while it dials.
+func (s *Sender) client(ctx context.Context) (*gomail.Client, error) {
+	security := &tls.Config{ServerName: s.server.host, RootCAs: s.roots, MinVersion: tls.VersionTLS12}
+	policy := gomail.TLSMandatory
+	if s.server.implicitTLS {
+		policy = gomail.NoTLS // of STARTTLS: the connection has TLS already
+	} else if s.server.loopback() {
+		// Nothing leaves the machine, and a local relay's certificate is often self-signed.
+		policy, security.InsecureSkipVerify = gomail.TLSOpportunistic, true
+	}
+	options := []gomail.Option{
+		gomail.WithPort(s.server.port), gomail.WithTLSPolicy(policy), gomail.WithTLSConfig(security), gomail.WithoutNoop(),
+		gomail.WithDialContextFunc(func(dialing context.Context, network, address string) (net.Conn, error) {
+			conn, err := s.dial(dialing, network, address)
+			if err != nil {
+				return nil, err
+			}
+			context.AfterFunc(ctx, func() { _ = conn.Close() })
+			if s.server.implicitTLS {
+				return tls.Client(conn, security), nil
+			}
+			return conn, nil
+		}),
+	}
+	if s.server.user != "" {
+		options = append(options, gomail.WithUsername(s.server.user), gomail.WithPassword(s.server.password),
+			gomail.WithOpportunisticSMTPAuth(gomail.SMTPAuthPlain, gomail.SMTPAuthLogin))
+	}
+	return gomail.NewClient(s.server.host, options...)
+}
+
+// refusesRecipient is true if the address is at fault. Other refusals, such as
+// to relay (5.7.x), are the operator's to mend, and the mail waits for that.
+func refusesRecipient(err error) bool {
+	refusal, ok := errors.AsType[*gomail.SendError](err)
+	if !ok || refusal.Reason != gomail.ErrSMTPRcptTo {
+		return false
+	}
+	code := refusal.ErrorCode()
+	return (code == 550 || code == 551 || code == 553) && !strings.HasPrefix(refusal.EnhancedStatusCode(), "5.7.")
+}

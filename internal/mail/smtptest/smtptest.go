@@ -1,0 +1,153 @@
+// Package smtptest runs a real SMTP server on loopback, and reads what it
+// receives as a mail program would.
+package smtptest
+
+import (
+	"bytes"
+	"crypto/tls"
+	"io"
+	"log"
+	"mime"
+	"mime/multipart"
+	"net"
+	"net/mail"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/emersion/go-sasl"
+	"github.com/emersion/go-smtp"
+	"github.com/stretchr/testify/require"
+)
+
+// Options say how a server behaves. The zero Options accept anything, without TLS.
+type Options struct {
+	// TLS is offered by STARTTLS or, with ImplicitTLS, from the first byte.
+	TLS         *tls.Config
+	ImplicitTLS bool
+	// Login is the "user:password" that a client must give.
+	Login string
+	// Refusals are the answers to these recipients.
+	Refusals map[string]*smtp.SMTPError
+}
+
+// Server is stopped when the test ends.
+type Server struct {
+	Address  string
+	t        testing.TB
+	options  Options
+	received chan Mail
+}
+
+// Mail is one message, with its parts decoded and "\n" for their line breaks.
+type Mail struct {
+	Recipients          []string
+	Encrypted           bool
+	Raw                 []byte
+	Header              mail.Header
+	Subject, Text, HTML string
+}
+
+// Start starts a server on a free port.
+func Start(t testing.TB, options Options) *Server {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	s := &Server{listener.Addr().String(), t, options, make(chan Mail, 1000)}
+	server := smtp.NewServer(smtp.BackendFunc(func(conn *smtp.Conn) (smtp.Session, error) {
+		return &session{server: s, conn: conn, admitted: options.Login == ""}, nil
+	}))
+	server.TLSConfig, server.AllowInsecureAuth, server.ErrorLog = options.TLS, true, log.New(io.Discard, "", 0)
+	if options.ImplicitTLS {
+		listener = tls.NewListener(listener, options.TLS)
+	}
+	stopped := make(chan error)
+	go func() { stopped <- server.Serve(listener) }()
+	t.Cleanup(func() {
+		_, _ = server.Close(), listener.Close() // Serve may not have taken the listener yet
+		<-stopped
+	})
+	return s
+}
+
+// Waiting is how many mails have arrived that Next has not returned.
+func (s *Server) Waiting() int { return len(s.received) }
+
+// Next waits for a mail.
+func (s *Server) Next() (m Mail) {
+	s.t.Helper()
+	select {
+	case m = <-s.received:
+	case <-time.After(time.Minute):
+		require.FailNow(s.t, "no mail came")
+	}
+	return Parse(s.t, m)
+}
+
+// Parse fills m in from its Raw, which must have a text and an HTML part.
+func Parse(t require.TestingT, m Mail) Mail {
+	message, err := mail.ReadMessage(bytes.NewReader(m.Raw))
+	require.NoError(t, err)
+	m.Header = message.Header
+	m.Subject, err = new(mime.WordDecoder).DecodeHeader(m.Header.Get("Subject"))
+	require.NoError(t, err)
+	_, parameters, err := mime.ParseMediaType(m.Header.Get("Content-Type"))
+	require.NoError(t, err)
+	parts := multipart.NewReader(message.Body, parameters["boundary"])
+	next := func(contentType string) string {
+		part, err := parts.NextPart()
+		require.NoError(t, err)
+		require.Equal(t, contentType+"; charset=UTF-8", part.Header.Get("Content-Type"))
+		content, err := io.ReadAll(part)
+		require.NoError(t, err)
+		return strings.ReplaceAll(string(content), "\r\n", "\n")
+	}
+	m.Text, m.HTML = next("text/plain"), next("text/html")
+	return m
+}
+
+type session struct {
+	server     *Server
+	conn       *smtp.Conn
+	admitted   bool
+	recipients []string
+}
+
+func (s *session) AuthMechanisms() []string { return []string{sasl.Plain} }
+
+func (s *session) Auth(string) (sasl.Server, error) {
+	return sasl.NewPlainServer(func(_, user, password string) error {
+		if s.admitted = user+":"+password == s.server.options.Login; !s.admitted {
+			return smtp.ErrAuthFailed
+		}
+		return nil
+	}), nil
+}
+
+func (s *session) Mail(string, *smtp.MailOptions) error {
+	if !s.admitted {
+		return smtp.ErrAuthRequired
+	}
+	return nil
+}
+
+func (s *session) Rcpt(to string, _ *smtp.RcptOptions) error {
+	if refusal := s.server.options.Refusals[to]; refusal != nil {
+		return refusal
+	}
+	s.recipients = append(s.recipients, to)
+	return nil
+}
+
+func (s *session) Data(r io.Reader) error {
+	raw, err := io.ReadAll(r)
+	if err == nil {
+		_, encrypted := s.conn.TLSConnectionState()
+		s.server.received <- Mail{Recipients: s.recipients, Encrypted: encrypted, Raw: raw}
+	}
+	return err
+}
+
+func (s *session) Reset() { s.recipients = nil }
+
+func (s *session) Logout() error { return nil }

@@ -1,0 +1,104 @@
+package webhook_test
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/intray-go/intray/access"
+	"github.com/intray-go/intray/approval"
+	"github.com/intray-go/intray/away"
+	"github.com/intray-go/intray/inbox"
+	"github.com/intray-go/intray/internal/webhook"
+)
+
+const key = "0123456789abcdef0123456789abcdef"
+
+var secret = "whsec_" + base64.StdEncoding.EncodeToString([]byte(key))
+
+func send(t *testing.T, url string, message away.Message) error {
+	t.Helper()
+	sender, err := webhook.NewSender(url, secret)
+	require.NoError(t, err)
+	return sender.Send(t.Context(), message)
+}
+
+func TestARequestIsSignedAsTheStandardSays(t *testing.T) {
+	t.Parallel()
+	headers, bodies := make(chan http.Header, 1), make(chan string, 1)
+	receiver := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		headers <- r.Header
+		bodies <- string(body)
+	}))
+	defer receiver.Close()
+	at := time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC)
+	item := inbox.Item{ID: "7", Source: "ci", Severity: inbox.Info, Title: "Hi", Link: "/a", Data: json.RawMessage(`{"n":9007199254740993}`), CreatedAt: at, ExpiresAt: at}
+	require.NoError(t, send(t, receiver.URL, away.Message{ID: "m1", CreatedAt: at, Digest: &away.Digest{
+		User: access.User{ID: "alice", Name: "Alice"}, Items: []away.Item{{Item: item, URL: "https://acme.example/a"}}, More: 2, InboxURL: "https://acme.example/",
+	}}))
+
+	header, body := <-headers, <-bodies
+	require.Equal(t, "m1", header.Get("webhook-id"))
+	mac := hmac.New(sha256.New, []byte(key))
+	mac.Write([]byte("m1." + header.Get("webhook-timestamp") + "." + body))
+	require.Equal(t, "v1,"+base64.StdEncoding.EncodeToString(mac.Sum(nil)), header.Get("webhook-signature"))
+	require.Contains(t, body, `{"n":9007199254740993}`)
+	require.JSONEq(t, `{"type":"inbox.unread","timestamp":"2030-01-02T03:04:05Z","data":{
+		"user":{"id":"alice","name":"Alice","email":""},"more":2,"inboxUrl":"https://acme.example/",
+		"items":[{"id":"7","source":"ci","kind":"","severity":"info","title":"Hi","body":"","link":"/a","url":"https://acme.example/a",
+			"data":{"n":9007199254740993},"dedupeKey":"","createdAt":"2030-01-02T03:04:05Z","readAt":null,"resolvedAt":null,
+			"snoozedUntil":null,"expiresAt":"2030-01-02T03:04:05Z"}]}}`, body)
+}
+
+func TestOnlyA2xxIsSuccessAndNoErrorShowsThePath(t *testing.T) {
+	t.Parallel()
+	receiver := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		status, _ := strconv.Atoi(r.URL.Query().Get("status"))
+		w.Header().Set("Location", "/?status=200")
+		w.WriteHeader(status)
+	}))
+	message := away.Message{ID: "m1", Operation: &approval.Operation{}}
+	require.NoError(t, send(t, receiver.URL+"?status=204", message))
+	for _, status := range []string{"302", "307", "401", "410", "429", "500"} {
+		err := send(t, receiver.URL+"/hunter2?status="+status, message)
+		require.ErrorContains(t, err, "answered "+status)
+		require.NotContains(t, err.Error(), "hunter2")
+		require.Equal(t, status == "410", errors.Is(err, away.ErrUndeliverable))
+	}
+	receiver.Close()
+	err := send(t, receiver.URL+"/hunter2", message)
+	require.Error(t, err)
+	require.NotContains(t, err.Error(), "hunter2")
+}
+
+func TestSettingsAreForgivenOrRefusedByName(t *testing.T) {
+	t.Parallel()
+	const url = "https://acme.example/hook"
+	for _, c := range []struct {
+		url, secret string
+		want        error
+	}{
+		{" HTTPS://acme.example/hook?a=b\r\n", secret + "\r\n", nil},
+		{url, strings.TrimPrefix(secret, "whsec_"), nil},
+		{"acme.example/hook", secret, webhook.ErrURL},
+		{"ftp://acme.example", secret, webhook.ErrURL},
+		{url, "", webhook.ErrSecret},
+		{url, "whsec_c2hvcnQ=", webhook.ErrSecret},
+		{url, "a long phrase, which is not base64 at all", webhook.ErrSecret},
+	} {
+		_, err := webhook.NewSender(c.url, c.secret)
+		require.ErrorIs(t, err, c.want, c)
+	}
+}
