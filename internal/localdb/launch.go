@@ -19,7 +19,8 @@ import (
 )
 
 const (
-	dataDir = "data"
+	dataDir     = "data"
+	runningLock = "running.lock"
 	// ourMark tells a server that this package ran from one started by hand.
 	ourMark = "--cluster_name=intray-private"
 )
@@ -28,7 +29,7 @@ const (
 func (s *Server) launch(ctx context.Context) error {
 	// Every PostgreSQL process inherits this lock, so getting it means that the
 	// last process of an earlier server has gone.
-	running, err := waitForLock(ctx, filepath.Join(s.opts.Dir, "running.lock"))
+	running, err := waitForLock(ctx, filepath.Join(s.opts.Dir, runningLock))
 	if err != nil {
 		return err
 	}

@@ -87,6 +87,15 @@ func Borrow(ctx context.Context, opts Options, database string) (url string, rel
 	return running.url(database), func() error { return nil }, nil
 }
 
+// Running reports whether a server is running on dir.
+func Running(dir string) bool {
+	lock, err := tryLock(filepath.Join(dir, runningLock))
+	if err == nil {
+		lock.Close()
+	}
+	return errors.Is(err, errLocked)
+}
+
 // takeTurn makes opts.Dir absolute and present, and waits until no other
 // process is starting a server there or has borrowed it.
 func takeTurn(ctx context.Context, opts *Options) (*os.File, error) {

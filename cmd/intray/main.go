@@ -1,0 +1,11 @@
+// Command intray runs the inbox, stream and approvals server, manages its users
+// and sources, and posts to it. Run `intray --help` for the commands.
+package main
+
+import (
+	"os"
+
+	"github.com/intray-go/intray/internal/cli"
+)
+
+func main() { os.Exit(cli.Main(os.Args[1:])) }

@@ -1,0 +1,91 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// patience is how long a client may take to send its headers. The other limits
+// follow from it.
+const patience = 10 * time.Second
+
+// newHTTPServer refuses clients that send or read too slowly. Streams are not
+// harmed: a read deadline ends with the request, and they renew their own write
+// deadline.
+func newHTTPServer(handler http.Handler, patience time.Duration, logger *slog.Logger) *http.Server {
+	return &http.Server{
+		Handler:           handler,
+		ReadHeaderTimeout: patience,
+		ReadTimeout:       3 * patience,
+		WriteTimeout:      9 * patience,  // a held operation may be awaited for 50 s
+		IdleTimeout:       12 * patience, // longer than load balancers keep a connection
+		MaxHeaderBytes:    64 << 10,
+		ErrorLog:          slog.NewLogLogger(logger.Handler(), slog.LevelWarn),
+	}
+}
+
+// listen opens the address of a setting. A bare port means loopback.
+func listen(setting, address string) (net.Listener, error) {
+	if _, err := strconv.Atoi(address); err == nil {
+		address = "127.0.0.1:" + address
+	}
+	if _, _, err := net.SplitHostPort(address); err != nil || strings.Contains(address, "/") {
+		return nil, badSetting(setting, fmt.Errorf("%q must be HOST:PORT, such as 127.0.0.1:8080, or :8080 for every interface", address))
+	}
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return nil, badSetting(setting, err)
+	}
+	return listener, nil
+}
+
+// localURL is how this machine reaches a listener.
+func localURL(listener net.Listener) string {
+	address := *listener.Addr().(*net.TCPAddr)
+	if address.IP.IsUnspecified() {
+		address.IP = net.IPv4(127, 0, 0, 1)
+	}
+	return "http://" + address.String()
+}
+
+// underPublicPath serves a public URL that has a path, whether or not the proxy
+// in front strips that path.
+func underPublicPath(publicURL string, next http.Handler) http.Handler {
+	parsed, err := url.Parse(publicURL)
+	if err != nil || strings.Trim(parsed.Path, "/") == "" {
+		return next
+	}
+	prefix := strings.TrimRight(parsed.Path, "/")
+	stripped := http.StripPrefix(prefix, next)
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case r.URL.Path == prefix:
+			http.Redirect(w, r, prefix+"/", http.StatusTemporaryRedirect)
+		case strings.HasPrefix(r.URL.Path, prefix+"/"):
+			stripped.ServeHTTP(w, r)
+		default:
+			next.ServeHTTP(w, r)
+		}
+	})
+}
+
+// hangUpAfter ends each connection with its reply once ctx is done. A client
+// that is told so cannot be sending a post on it just as the server closes it.
+func hangUpAfter(ctx context.Context, next http.Handler) http.Handler {
+	done := ctx.Done()
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		select {
+		case <-done:
+			w.Header().Set("Connection", "close")
+		default:
+		}
+		next.ServeHTTP(w, r)
+	})
+}

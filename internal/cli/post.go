@@ -1,0 +1,158 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/intray-go/intray/inbox"
+)
+
+type postCommand struct {
+	Title        string        `arg:"" help:"One line, of up to 200 characters."`
+	To           []string      `placeholder:"USER" help:"The recipients."`
+	ToHolders    string        `placeholder:"PERMISSION" help:"Post to everyone who holds this permission."`
+	Cluster      string        `placeholder:"ID" help:"With --to-holders: also count the grants on this cluster."`
+	Exclude      []string      `placeholder:"USER" help:"With --to-holders: leave these users out."`
+	AllowUnknown bool          `help:"With --to: also post to users whom intray has not met yet."`
+	Key          string        `placeholder:"KEY" help:"Posting this key again replaces the item, and resolve and withdraw find it."`
+	Body         string        `placeholder:"TEXT" help:"Up to 2,000 characters of plain text, or - to read standard input."`
+	Link         string        `placeholder:"PATH" help:"A path inside the application, such as /builds/42."`
+	Severity     string        `placeholder:"info" help:"info, success, warning or danger."`
+	Kind         string        `placeholder:"KIND" help:"A label for filters and muting, such as build.failed."`
+	Data         string        `placeholder:"JSON" help:"A JSON object for the application's own use."`
+	TTL          time.Duration `placeholder:"1h" help:"Expire this soon."`
+	Quiet        bool          `help:"Update an unresolved item of this key, leaving its place and read state."`
+	remoteSettings
+}
+
+func (postCommand) Help() string {
+	return examples(
+		`intray post "Build 42 failed" --to alice,bob --link /builds/42 --severity danger`,
+		`intray post "Disk is 91% full" --to-holders server:operate --cluster prod --key disk --quiet`,
+		`tail -n 20 backup.log | intray post "Backup finished" --to admin --body -`)
+}
+
+// postBody is the body of POST /api/v1/notices.
+type postBody struct {
+	Title        string          `json:"title"`
+	Body         string          `json:"body,omitempty"`
+	Link         string          `json:"link,omitempty"`
+	Data         json.RawMessage `json:"data,omitempty"`
+	DedupeKey    string          `json:"dedupeKey,omitempty"`
+	Kind         string          `json:"kind,omitempty"`
+	Severity     inbox.Severity  `json:"severity"`
+	TTLSeconds   int64           `json:"ttlSeconds,omitempty"`
+	Quiet        bool            `json:"quiet,omitempty"`
+	Recipients   []string        `json:"recipients,omitempty"`
+	RequireKnown bool            `json:"requireKnown,omitempty"`
+	Holders      *holders        `json:"holders,omitempty"`
+}
+
+type holders struct {
+	Permission string   `json:"permission"`
+	ClusterID  string   `json:"clusterId,omitempty"`
+	Exclude    []string `json:"exclude,omitempty"`
+}
+
+// Validate is called by kong, once the flags are parsed.
+func (c *postCommand) Validate() error {
+	c.To, c.Exclude, c.ToHolders = tidyList(c.To), tidyList(c.Exclude), strings.TrimSpace(c.ToHolders)
+	switch {
+	case (len(c.To) == 0) == (c.ToHolders == ""):
+		return errors.New("say who gets it, with either --to USER or --to-holders PERMISSION")
+	case c.ToHolders == "" && (c.Cluster != "" || len(c.Exclude) > 0):
+		return errors.New("--cluster and --exclude go with --to-holders")
+	case c.TTL != 0 && c.TTL < time.Second:
+		return errors.New("--ttl must be 1s or more")
+	}
+	return nil
+}
+
+func (c *postCommand) Run(ctx context.Context, term terminal) error {
+	server, err := c.connect(sourceTokenFile)
+	if err != nil {
+		return err
+	}
+	body, err := c.request(term)
+	if err != nil {
+		return err
+	}
+	var receipt inbox.Receipt
+	if err := server.Do(ctx, http.MethodPost, "/notices", body, &receipt); err != nil {
+		return err
+	}
+	term.say("Posted to %s.", counted(receipt.Posted, "user"))
+	if len(receipt.Unknown) > 0 {
+		term.remark("intray has not met %s yet; the item waits for them.", strings.Join(receipt.Unknown, ", "))
+	}
+	return nil
+}
+
+func (c *postCommand) request(term terminal) (postBody, error) {
+	if c.Body == "-" {
+		text, err := readText(term.in)
+		if err != nil {
+			return postBody{}, fmt.Errorf("the body (up to %d characters) on standard input: %w", inbox.MaxBody, err)
+		}
+		c.Body = strings.TrimRight(text, "\n")
+	}
+	notice, err := inbox.Notice{
+		Title: c.Title, Body: c.Body, Link: strings.TrimSpace(c.Link), Data: json.RawMessage(c.Data), DedupeKey: c.Key,
+		Kind: tidyName(c.Kind), Severity: inbox.Severity(c.Severity),
+	}.Clean()
+	body := postBody{
+		Title: notice.Title, Body: notice.Body, Link: notice.Link, Data: notice.Data, DedupeKey: notice.DedupeKey,
+		Kind: notice.Kind, Severity: notice.Severity, TTLSeconds: int64(c.TTL / time.Second), Quiet: c.Quiet,
+	}
+	if c.ToHolders != "" {
+		body.Holders = &holders{Permission: c.ToHolders, ClusterID: strings.TrimSpace(c.Cluster), Exclude: c.Exclude}
+	} else {
+		body.Recipients, body.RequireKnown = c.To, !c.AllowUnknown
+	}
+	return body, err
+}
+
+type resolveCommand struct {
+	Key   string `arg:"" help:"The --key that they were posted with."`
+	Title string `placeholder:"TITLE" help:"Their new title."`
+	remoteSettings
+}
+
+func (resolveCommand) Help() string {
+	return examples(`intray resolve disk --title "Disk space is back to normal"`)
+}
+
+type keyBody struct {
+	DedupeKey string `json:"dedupeKey"`
+	Title     string `json:"title,omitempty"`
+}
+
+func (c *resolveCommand) Run(ctx context.Context, term terminal) error {
+	var reply struct{ Resolved int }
+	if err := c.call(ctx, sourceTokenFile, http.MethodPost, "/notices/resolve", keyBody{c.Key, c.Title}, &reply); err != nil {
+		return err
+	}
+	term.say("Resolved %s.", counted(reply.Resolved, "item"))
+	return nil
+}
+
+type withdrawCommand struct {
+	Key string `arg:"" help:"The --key that they were posted with."`
+	remoteSettings
+}
+
+func (withdrawCommand) Help() string { return examples("intray withdraw disk") }
+
+func (c *withdrawCommand) Run(ctx context.Context, term terminal) error {
+	var reply struct{ Withdrawn int }
+	if err := c.call(ctx, sourceTokenFile, http.MethodPost, "/notices/withdraw", keyBody{DedupeKey: c.Key}, &reply); err != nil {
+		return err
+	}
+	term.say("Withdrew %s.", counted(reply.Withdrawn, "item"))
+	return nil
+}

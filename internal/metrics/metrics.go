@@ -1,0 +1,104 @@
+// Package metrics exports a replica's figures to Prometheus. Only the command
+// imports it, so a Go host links no Prometheus client; it has Tray.Stats.
+package metrics
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/intray-go/intray"
+)
+
+// statsTimeout leaves time to answer a scrape when the database does not.
+const statsTimeout = 3 * time.Second
+
+// Handler serves /metrics. It answers while the database is down, leaving out
+// the figures that come from there.
+func Handler(tray *intray.Tray, pool *pgxpool.Pool, logger *slog.Logger) http.Handler {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(
+		collectors.NewGoCollector(),
+		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
+		collector{tray, pool, logger},
+	)
+	mux := http.NewServeMux()
+	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: 4}))
+	return mux
+}
+
+type collector struct {
+	tray   *intray.Tray
+	pool   *pgxpool.Pool
+	logger *slog.Logger
+}
+
+// Describe sends nothing, since which metrics there are depends on the database.
+func (collector) Describe(chan<- *prometheus.Desc) {}
+
+func (c collector) Collect(metrics chan<- prometheus.Metric) {
+	ctx, cancel := context.WithTimeout(context.Background(), statsTimeout)
+	defer cancel()
+	stats, err := c.tray.Stats(ctx)
+	if err != nil {
+		c.logger.WarnContext(ctx, "the metrics that come from the database are left out", "error", err)
+	}
+	out := sink(metrics)
+	out.replica(stats)
+	out.pool(c.pool.Stat())
+}
+
+type sink chan<- prometheus.Metric
+
+func (s sink) replica(stats intray.Stats) {
+	s.gauge("personal_streams", "Users' streams open on this replica.", float64(stats.PersonalStreams))
+	s.gauge("cluster_streams", "Clusters' streams open on this replica.", float64(stats.ClusterStreams))
+
+	s.counter("posts_total", "Posts that this replica stored.", float64(stats.Posts))
+	s.counter("items_total", "Items that those posts made.", float64(stats.Items))
+	s.gauge("queued_posts", "Posts waiting for a commit.", float64(stats.QueuedPosts))
+	var batches uint64
+	upTo := map[float64]uint64{}
+	for i, count := range stats.PostBatches {
+		batches += count
+		upTo[float64(uint64(1)<<i)] = batches
+	}
+	s <- prometheus.MustNewConstHistogram(describe("post_batch_size", "Posts stored by one statement."), batches, float64(stats.Posts), upTo)
+
+	s.gauge("bus_up", "1 while this replica hears signals.", oneIf(stats.BusUp))
+	s.gauge("bus_lag_seconds", "How long the bus's last probe took to come back.", stats.BusLag.Seconds())
+	s.counter("bus_reconnects_total", "Times that the bus resumed.", float64(stats.BusReconnects))
+}
+
+func (s sink) pool(stat *pgxpool.Stat) {
+	s.gauge("pool_max_connections", "The most connections that the pool will open.", float64(stat.MaxConns()))
+	s.gauge("pool_connections", "Connections in the pool.", float64(stat.TotalConns()))
+	s.gauge("pool_busy_connections", "Connections in use.", float64(stat.AcquiredConns()))
+	s.counter("pool_waits_total", "Times that no connection was free.", float64(stat.EmptyAcquireCount()))
+	s.counter("pool_wait_seconds_total", "Time spent waiting for one.", stat.EmptyAcquireWaitTime().Seconds())
+}
+
+func (s sink) gauge(name, help string, value float64) {
+	s <- prometheus.MustNewConstMetric(describe(name, help), prometheus.GaugeValue, value)
+}
+
+func (s sink) counter(name, help string, value float64) {
+	s <- prometheus.MustNewConstMetric(describe(name, help), prometheus.CounterValue, value)
+}
+
+func describe(name, help string) *prometheus.Desc {
+	return prometheus.NewDesc("intray_"+name, help, nil, nil)
+}
+
+func oneIf(yes bool) float64 {
+	if yes {
+		return 1
+	}
+	return 0
+}
