@@ -21,6 +21,8 @@ type Config struct {
 	Authenticator access.Authenticator
 	// Directory knows the users and their permissions, in place of the built-in accounts.
 	Directory access.Directory
+	// JWT has the built-in authenticator accept tokens that the host signs.
+	JWT JWT
 	// Provider says what needs approval, in place of the built-in rules.
 	Provider approval.Provider
 
@@ -43,6 +45,10 @@ type Config struct {
 	// AllowedOrigins are the pages, such as https://app.example.com, that may
 	// call the API with a bearer token.
 	AllowedOrigins []string
+	// TrustedProxies are the addresses or networks, such as 10.0.0.0/8, whose
+	// X-Forwarded-For is believed. Without them, all who come through a proxy
+	// share its limit on wrong passwords.
+	TrustedProxies []string
 
 	// Channels reach people who are away. With none, nothing is sent.
 	Channels []away.Channel

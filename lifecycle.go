@@ -20,6 +20,9 @@ func (t *Tray) Start(ctx context.Context) error {
 	if t.stop != nil {
 		return errors.New("this tray was started before; make a new one with intray.New")
 	}
+	if err := t.fetchKeys(ctx); err != nil {
+		return err
+	}
 	if err := t.bus.Open(ctx, t.prepareDatabase); errors.Is(err, bus.ErrDeaf) {
 		return &SettingError{"BusURL", fmt.Errorf("%w, as happens behind a pooler such as PgBouncer: "+
 			"set this (INTRAY_BUS_URL) to a direct connection to the same database", err)}

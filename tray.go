@@ -9,6 +9,8 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/intray-go/intray/internal/account/hostjwt"
+	"github.com/intray-go/intray/internal/account/peer"
 	"github.com/intray-go/intray/internal/api"
 	"github.com/intray-go/intray/internal/bus"
 	"github.com/intray-go/intray/internal/check"
@@ -42,6 +44,7 @@ type Tray struct {
 	delivery  *delivery.Service
 
 	hostDirectory bool
+	keys          *hostjwt.KeySet // nil without a JWKS
 
 	lifecycle sync.Mutex
 	running   atomic.Bool
@@ -67,10 +70,18 @@ func New(pool *pgxpool.Pool, config Config) (*Tray, error) {
 		return nil, err
 	}
 	t.bus = bus.New(t.pool, t.direct.connect, config.Logger)
+	proxies, err := peer.ParseProxies(config.TrustedProxies)
+	if err != nil {
+		return nil, &SettingError{"TrustedProxies", err}
+	}
+	accounts, err := t.useAccounts(&config)
+	if err != nil {
+		return nil, err
+	}
 	t.config = config
 	t.hub = stream.NewHub(t.pool, t.bus, config.Directory, config.Logger)
 	t.items = item.NewStore(t.pool, config.Directory)
-	t.jobs = append(t.items.Jobs(), revoke.Purge(t.pool))
+	t.jobs = append(append(t.jobs, t.items.Jobs()...), revoke.Purge(t.pool))
 	t.held = &held.Store{
 		Pool: t.pool, Items: t.items, Hub: t.hub, Log: config.Logger,
 		Directory: config.Directory, Provider: config.Provider, URL: config.ApprovalURL, OnChange: delivery.OperationChanged,
@@ -84,10 +95,10 @@ func New(pool *pgxpool.Pool, config Config) (*Tray, error) {
 
 	server := &api.Server{
 		Pool: t.pool, Bus: t.bus, Hub: t.hub, Items: t.items, Held: t.held, Sources: source.NewTokens(t.pool, t.bus),
-		Authenticator: config.Authenticator, Directory: config.Directory,
+		Authenticator: config.Authenticator, Directory: config.Directory, Accounts: accounts, Proxies: proxies,
 		Ready: t.ready, Pages: web.Handler(), Log: config.Logger,
 		AllowedOrigins: config.AllowedOrigins, PublicOrigin: originOf(config.PublicURL),
-		Settings: api.Settings{AppURL: config.AppURL, Email: config.sendsMail()},
+		Settings: api.Settings{AppURL: config.AppURL, SignIn: accounts != nil, Email: config.sendsMail()},
 	}
 	if t.handler, err = server.Handler(); err != nil {
 		return nil, err

@@ -13,6 +13,8 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/intray-go/intray/access"
+	"github.com/intray-go/intray/internal/account"
+	"github.com/intray-go/intray/internal/account/peer"
 	"github.com/intray-go/intray/internal/bus"
 	"github.com/intray-go/intray/internal/db"
 	"github.com/intray-go/intray/internal/held"
@@ -32,6 +34,8 @@ type Server struct {
 	Sources       *source.Tokens
 	Authenticator access.Authenticator
 	Directory     access.Directory
+	// Accounts is the Authenticator if that is the built-in one, and else nil.
+	Accounts *account.Authenticator
 	// Ready returns a problem while the replica should get no traffic.
 	Ready func(context.Context) error
 	// Pages serves every path that is not a route.
@@ -40,6 +44,8 @@ type Server struct {
 
 	// AllowedOrigins are the pages that may call with a bearer token.
 	AllowedOrigins []string
+	// Proxies may say whom a request is from.
+	Proxies peer.Proxies
 	// PublicOrigin is intray's own, where a proxy hides it. It may be empty.
 	PublicOrigin string
 	Settings     Settings
@@ -55,6 +61,7 @@ func (s *Server) routes() []route {
 		s.preferenceRoutes(),
 		s.unsubscribeRoutes(),
 		s.streamRoutes(),
+		s.accountRoutes(),
 		s.heldRoutes(),
 		s.serviceRoutes(),
 	)

@@ -1,0 +1,125 @@
+package account
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"strings"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/intray-go/intray/access"
+	"github.com/intray-go/intray/internal/account/hostjwt"
+	"github.com/intray-go/intray/internal/bus"
+	"github.com/intray-go/intray/internal/db"
+	"github.com/intray-go/intray/internal/revoke"
+	"github.com/intray-go/intray/problem"
+)
+
+var (
+	errNoCredential = problem.Unauthenticated("sign in, or send a valid token in the header Authorization: Bearer TOKEN")
+	errSessionEnded = problem.Unauthenticated("this session has ended; sign in again")
+	errUnknownToken = problem.Unauthenticated("this API token is unknown, has expired or was revoked; make one with: intray token add USER")
+	errNotAToken    = problem.Unauthenticated("this is not an API token, and JWTs are off; to accept them, set INTRAY_JWT_SECRET or INTRAY_JWKS_URL (Config.JWT)")
+	errDisabled     = problem.Unauthenticated("this user is disabled")
+	errUnchecked    = problem.Unavailable("the credential could not be checked, because the database or the directory did not answer; try again shortly")
+)
+
+// Options are the settings of an [Authenticator].
+type Options struct {
+	// JWT is nil if JWTs are off.
+	JWT *hostjwt.Verifier
+	// HostDirectory, if there is one, can disable users too.
+	HostDirectory access.Directory
+	// HTTPS keeps the cookies from plain HTTP.
+	HTTPS bool
+	Log   *slog.Logger
+}
+
+// Authenticator is the access.Authenticator of sessions, API tokens and JWTs.
+// It answers for all three from one cache, and its misses share round trips.
+type Authenticator struct {
+	options  Options
+	pool     *db.Pool
+	bus      *bus.Bus
+	cache    *revoke.Cache[access.Identity]
+	failures rate.Sometimes
+
+	secrets    *db.Shared[[]byte, owner]
+	subjects   *db.Shared[string, subject]
+	enrolments *db.Shared[hostjwt.Claims, struct{}]
+	hostUsers  *db.Shared[string, access.User]
+}
+
+// NewAuthenticator returns the built-in authenticator. Call it before the bus opens.
+func NewAuthenticator(pool *db.Pool, b *bus.Bus, options Options) *Authenticator {
+	a := &Authenticator{
+		options: options, pool: pool, bus: b, cache: revoke.NewCache[access.Identity](b),
+		failures: rate.Sometimes{Interval: time.Second},
+	}
+	a.secrets, a.subjects = db.NewShared(a.fetchOwners), db.NewShared(a.fetchSubjects)
+	a.enrolments, a.hostUsers = db.NewShared(a.enrol), db.NewShared(a.fetchHostUsers)
+	return a
+}
+
+// Authenticate implements access.Authenticator.
+func (a *Authenticator) Authenticate(r *http.Request) (access.Identity, error) {
+	// With a bearer token the request was not checked for its origin, so the
+	// cookie must not count. Nor may a secret come by the other kind's way.
+	shown := access.BearerToken(r)
+	if shown == "" {
+		if shown = a.cookie(r, sessionCookie); !strings.HasPrefix(shown, sessionKind.prefix) {
+			return access.Identity{}, errNoCredential
+		}
+	} else if strings.HasPrefix(shown, sessionKind.prefix) {
+		return access.Identity{}, errNoCredential
+	}
+	person, err := a.cache.Get(r.Context(), shown, a.load)
+	if _, refused := errors.AsType[*problem.Error](err); err == nil || refused {
+		return person, err
+	}
+	if !errors.Is(err, context.Canceled) {
+		a.failures.Do(func() { a.options.Log.WarnContext(r.Context(), "a credential could not be checked", "error", err) })
+	}
+	return person, errUnchecked
+}
+
+func (a *Authenticator) load(ctx context.Context, shown string) (fact revoke.Fact[access.Identity], err error) {
+	var person access.Identity
+	switch {
+	case strings.HasPrefix(shown, sessionKind.prefix):
+		person, err = a.loadSession(ctx, shown)
+	case strings.HasPrefix(shown, tokenKind.prefix):
+		person, err = a.loadStored(ctx, tokenKind, shown, errUnknownToken)
+	case a.options.JWT != nil:
+		person, err = a.loadJWT(ctx, shown)
+	default:
+		err = errNotAToken
+	}
+	if err != nil {
+		return fact, err
+	}
+	if a.options.HostDirectory != nil {
+		if user, err := a.hostUsers.Ask(ctx, person.User); err != nil {
+			return fact, err
+		} else if user.Disabled {
+			return fact, errDisabled
+		}
+	}
+	return revoke.Fact[access.Identity]{Value: person, Credential: person.Credential, User: person.User, ExpiresAt: person.ExpiresAt}, nil
+}
+
+func (a *Authenticator) fetchHostUsers(ctx context.Context, ids []string) ([]access.User, error) {
+	found, err := a.options.HostDirectory.Users(ctx, a.pool, ids)
+	users := make([]access.User, len(ids))
+	for _, user := range found {
+		for i, id := range ids {
+			if id == user.ID {
+				users[i] = user
+			}
+		}
+	}
+	return users, err
+}

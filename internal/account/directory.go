@@ -1,0 +1,46 @@
+// Package account is the built-in implementation of package access: users,
+// roles and grants, and the sessions, API tokens and JWTs that people show.
+//
+// Its functions need only a pool, so commands can call them without a server.
+// Whatever they end is signalled to every replica in the same transaction.
+package account
+
+import (
+	"context"
+
+	"github.com/intray-go/intray/access"
+	"github.com/intray-go/intray/internal/db"
+)
+
+// Directory is the access.Directory of the built-in users.
+type Directory struct{}
+
+// Holders implements access.Directory.
+func (Directory) Holders(ctx context.Context, q access.Querier, permission, cluster string) ([]string, error) {
+	return db.Column[string](ctx, q, "SELECT * FROM intray.holders($1::text, $2::text)", permission, cluster)
+}
+
+// Can implements access.Directory.
+func (Directory) Can(ctx context.Context, q access.Querier, user, permission, cluster string) (can bool, err error) {
+	err = q.QueryRow(ctx, "SELECT intray.can($1::text, $2::text, $3::text)", user, permission, cluster).Scan(&can)
+	return can, err
+}
+
+// Users implements access.Directory.
+func (Directory) Users(ctx context.Context, q access.Querier, ids []string) ([]access.User, error) {
+	return collect(ctx, q, func(row access.Row) (u access.User, err error) {
+		err = row.Scan(&u.ID, &u.Name, &u.Email, &u.Disabled)
+		return u, err
+	}, "SELECT id, name, email, disabled FROM intray.users($1::text[])", ids)
+}
+
+// collect returns a query's rows, and an empty list if there are none.
+func collect[T any](ctx context.Context, q access.Querier, scan func(access.Row) (T, error), query string, args ...any) ([]T, error) {
+	values := []T{}
+	err := db.Each(ctx, q, func(row access.Row) error {
+		value, err := scan(row)
+		values = append(values, value)
+		return err
+	}, query, args...)
+	return values, err
+}

@@ -1,0 +1,111 @@
+package account
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/intray-go/intray/access"
+	"github.com/intray-go/intray/internal/check"
+	"github.com/intray-go/intray/internal/db"
+	"github.com/intray-go/intray/internal/revoke"
+	"github.com/intray-go/intray/problem"
+)
+
+const maxGrants = 1000
+
+// Grant gives a user a role on one cluster or, if Cluster is empty, everywhere.
+type Grant struct {
+	Role    string `json:"role"`
+	Cluster string `json:"clusterId" required:"false" doc:"Empty for a grant that holds everywhere."`
+}
+
+func (g Grant) check() error {
+	return cmp.Or(check.Name("role", g.Role), check.OptionalID("clusterId", g.Cluster))
+}
+
+func checkGrants(grants []Grant) error {
+	if len(grants) > maxGrants {
+		return problem.Invalid("grants has %d entries and the limit is %d; grant the role everywhere instead", len(grants), maxGrants)
+	}
+	for _, grant := range grants {
+		if err := grant.check(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// AddGrant gives a user a role. It is safe to repeat.
+func AddGrant(ctx context.Context, pool *db.Pool, user string, grant Grant) error {
+	return editGrants(ctx, pool, user, grant, func(grants []Grant) ([]Grant, error) {
+		if !slices.Contains(grants, grant) {
+			grants = append(grants, grant)
+		}
+		return grants, checkGrants(grants)
+	})
+}
+
+// RemoveGrant takes exactly this grant away. It is an error if the user does
+// not have it, since they may well have the role by another.
+func RemoveGrant(ctx context.Context, pool *db.Pool, user string, grant Grant) error {
+	return editGrants(ctx, pool, user, grant, func(grants []Grant) ([]Grant, error) {
+		if i := slices.Index(grants, grant); i >= 0 {
+			return slices.Delete(grants, i, i+1), nil
+		}
+		if i := slices.IndexFunc(grants, func(g Grant) bool { return g.Role == grant.Role }); i >= 0 {
+			return nil, problem.NotFound("user %s has the role %q %s, and not %s; nothing was revoked",
+				check.Quote(user), grant.Role, grants[i].scope(), grant.scope())
+		}
+		return nil, problem.NotFound("user %s does not have the role %q; see: intray user list", check.Quote(user), grant.Role)
+	})
+}
+
+func (g Grant) scope() string {
+	if g.Cluster == "" {
+		return "everywhere"
+	}
+	return "on cluster " + check.Quote(g.Cluster)
+}
+
+func editGrants(ctx context.Context, pool *db.Pool, id string, grant Grant, edit func([]Grant) ([]Grant, error)) error {
+	if err := grant.check(); err != nil {
+		return err
+	}
+	return withUser(ctx, pool, id, func(q access.Querier) error {
+		user, err := FindUser(ctx, q, id)
+		if err != nil {
+			return err
+		}
+		grants, err := edit(user.Grants)
+		if err != nil {
+			return err
+		}
+		return replaceGrants(ctx, q, id, grants)
+	})
+}
+
+// replaceGrants needs the lock on the user's row.
+func replaceGrants(ctx context.Context, q access.Querier, user string, grants []Grant) error {
+	roles, clusters := make([]string, len(grants)), make([]string, len(grants))
+	for i, grant := range grants {
+		roles[i], clusters[i] = grant.Role, grant.Cluster
+	}
+	found, err := db.Column[string](ctx, q, "SELECT name FROM intray.role WHERE name = ANY ($1::text[]) FOR KEY SHARE", roles)
+	if err != nil {
+		return err
+	}
+	for _, role := range roles {
+		if !slices.Contains(found, role) {
+			return problem.Invalid("there is no role %q; make it first, with PUT /api/v1/admin/roles/%[1]s or: intray role set %[1]s PERMISSION", role)
+		}
+	}
+	lost, err := q.Exec(ctx, `
+		WITH wanted AS (SELECT * FROM unnest($2::text[], $3::text[])),
+		added AS (INSERT INTO intray.role_grant (user_id, role, cluster_id) SELECT $1::text, * FROM wanted ON CONFLICT DO NOTHING)
+		DELETE FROM intray.role_grant WHERE user_id = $1::text AND (role, cluster_id) NOT IN (TABLE wanted)`, user, roles, clusters)
+	if err != nil || lost == 0 {
+		return err
+	}
+	return revoke.UserChanged(ctx, q, user)
+}

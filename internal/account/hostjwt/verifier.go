@@ -1,0 +1,118 @@
+// Package hostjwt checks the JWTs that a host signs, with a shared secret or
+// with the keys that it publishes as a JWKS.
+package hostjwt
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/golang-jwt/jwt/v5"
+
+	"github.com/intray-go/intray/internal/check"
+	"github.com/intray-go/intray/problem"
+)
+
+const (
+	longestToken = 16 << 10
+	// How far the host's clock may run ahead, for iat and nbf.
+	clockSkew = 30 * time.Second
+)
+
+var (
+	secretAlgorithms = []string{"HS256", "HS384", "HS512"}
+
+	errExpired = problem.Unauthenticated("this JWT has expired; get a new one")
+)
+
+// Claims is what intray takes from a JWT.
+type Claims struct {
+	User, Name, Email string
+	// IssuedAt is zero if the JWT does not say.
+	IssuedAt, ExpiresAt time.Time
+}
+
+// Verifier checks JWTs. A token's header can only choose among the algorithms
+// that suit a configured key, so neither "none" nor a public key used as a
+// secret gets through.
+type Verifier struct {
+	secret           []byte
+	keys             *KeySet
+	issuer, audience string
+	parser           *jwt.Parser
+}
+
+// NewVerifier accepts what is signed with the secret, unless that is empty, or
+// with one of the keys, unless they are nil. An empty issuer is not checked.
+func NewVerifier(secret string, keys *KeySet, issuer, audience string) *Verifier {
+	return &Verifier{[]byte(secret), keys, issuer, audience, jwt.NewParser(
+		jwt.WithExpirationRequired(), jwt.WithIssuedAt(), jwt.WithLeeway(clockSkew), jwt.WithAudience(audience), jwt.WithIssuer(issuer))}
+}
+
+// Verify returns a valid token's claims, or a problem that says what is wrong with it.
+func (v *Verifier) Verify(ctx context.Context, token string) (Claims, error) {
+	if len(token) > longestToken {
+		return Claims{}, problem.Unauthenticated("this JWT has %d bytes and the limit is %d; give it fewer claims", len(token), longestToken)
+	}
+	all := jwt.MapClaims{}
+	if _, err := v.parser.ParseWithClaims(token, all, func(t *jwt.Token) (any, error) { return v.keyFor(ctx, t) }); err != nil {
+		return Claims{}, v.explain(err)
+	}
+	var claims Claims
+	claims.User, _ = all["sub"].(string)
+	claims.Name, _ = all["name"].(string)
+	claims.Email, _ = all["email"].(string)
+	// The parser has read both times without error.
+	if issued, _ := all.GetIssuedAt(); issued != nil {
+		claims.IssuedAt = issued.Time
+	}
+	expires, _ := all.GetExpirationTime()
+	if claims.ExpiresAt = expires.Time; !time.Now().Before(claims.ExpiresAt) { // with no leeway
+		return Claims{}, errExpired
+	}
+	// Bytes that are not UTF-8 have all become U+FFFD, which could make two users one.
+	if check.ID("sub", claims.User) != nil || strings.ContainsRune(claims.User, '\ufffd') {
+		return Claims{}, problem.Unauthenticated("this JWT needs the claim sub: the user's id, as a string of 1 to 200 characters in UTF-8")
+	}
+	return claims, nil
+}
+
+func (v *Verifier) keyFor(ctx context.Context, token *jwt.Token) (any, error) {
+	algorithm := token.Method.Alg()
+	symmetric := slices.Contains(secretAlgorithms, algorithm)
+	switch {
+	case token.Header["crit"] != nil:
+		return nil, problem.Unauthenticated("this JWT's header has crit, and intray knows no extension; leave it out")
+	case symmetric && len(v.secret) > 0:
+		return v.secret, nil
+	case symmetric || v.keys == nil || token.Method == jwt.SigningMethodNone:
+		return nil, problem.Unauthenticated("this JWT's algorithm %s does not suit the keys that intray was given: "+
+			"a shared secret goes with HS256, and a JWKS with public-key algorithms such as RS256", algorithm)
+	}
+	id, _ := token.Header["kid"].(string)
+	return v.keys.find(ctx, id, algorithm)
+}
+
+// explain tells of claims only when the signature was right, as the parser does.
+func (v *Verifier) explain(err error) error {
+	if p, ok := errors.AsType[*problem.Error](err); ok {
+		return p
+	}
+	switch {
+	case errors.Is(err, jwt.ErrTokenSignatureInvalid):
+		return problem.Unauthenticated("this JWT's signature is wrong; sign it with the secret or key that intray was given")
+	case errors.Is(err, jwt.ErrTokenExpired):
+		return errExpired
+	case errors.Is(err, jwt.ErrTokenUsedBeforeIssued), errors.Is(err, jwt.ErrTokenNotValidYet):
+		return problem.Unauthenticated("this JWT's iat or nbf is in the future; give them in seconds, and check the signer's clock")
+	case errors.Is(err, jwt.ErrTokenInvalidAudience):
+		return problem.Unauthenticated("this JWT's aud must be %q", v.audience)
+	case errors.Is(err, jwt.ErrTokenInvalidIssuer):
+		return problem.Unauthenticated("this JWT's iss must be %q", v.issuer)
+	case errors.Is(err, jwt.ErrTokenInvalidClaims):
+		return problem.Unauthenticated("this JWT needs exp in seconds, aud %q and, if an issuer is set, iss (%v)", v.audience, err)
+	}
+	return problem.Unauthenticated("this is neither an API token nor a well-formed JWT; send the token alone, without quotes")
+}

@@ -1,0 +1,56 @@
+package account
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/intray-go/intray/access"
+	"github.com/intray-go/intray/internal/db"
+	"github.com/intray-go/intray/internal/secret"
+	"github.com/intray-go/intray/problem"
+)
+
+// LinkLife is how long a one-time link can be used.
+const LinkLife = time.Hour
+
+var errBadLink = problem.Unauthenticated("this link was used, has expired or is incomplete; an operator can make another with: intray user link ID")
+
+// NewLink returns a link that signs the user in once, at the console under publicURL.
+func NewLink(ctx context.Context, pool *db.Pool, publicURL, user string) (string, error) {
+	var code string
+	err := withUser(ctx, pool, user, func(q access.Querier) (err error) {
+		_, code, err = linkKind.issue(ctx, q, user, "", "", new(time.Now().Add(LinkLife)))
+		return err
+	})
+	// A fragment reaches no server's log.
+	return strings.TrimRight(publicURL, "/") + "/sign-in#code=" + code, err
+}
+
+// SignInWithCode uses up the code of a one-time link. Codes are too long to
+// guess, so no limit applies, and a link works while passwords are held off.
+func SignInWithCode(ctx context.Context, pool *db.Pool, code string, from Browser) (in SignIn, err error) {
+	hash := secret.Hash(strings.TrimSpace(code))
+	var user, id string
+	err = pool.QueryRow(ctx, "SELECT user_id, id FROM intray.credential c WHERE secret_hash = $1::bytea AND kind = 'link' AND "+live, hash).Scan(&user, &id)
+	if errors.Is(err, sql.ErrNoRows) {
+		return in, errBadLink
+	} else if err != nil {
+		return in, err
+	}
+	err = pool.Tx(ctx, func(q access.Querier) error {
+		if _, err := lockUser(ctx, q, user); err != nil {
+			return err
+		}
+		if used, err := q.Exec(ctx, "DELETE FROM intray.credential WHERE id = $1::text", id); err != nil {
+			return err
+		} else if used == 0 {
+			return errBadLink
+		}
+		in, err = startSession(ctx, q, user, from)
+		return err
+	})
+	return in, err
+}

@@ -1,0 +1,89 @@
+package account
+
+import (
+	"context"
+	"net/netip"
+	"strings"
+	"time"
+
+	"github.com/intray-go/intray/access"
+	"github.com/intray-go/intray/internal/db"
+	"github.com/intray-go/intray/internal/secret"
+)
+
+const (
+	sessionIdle  = 7 * 24 * time.Hour // as intray.lapse has it
+	sessionLife  = 30 * 24 * time.Hour
+	maxSessions  = 100
+	maxUserAgent = 500
+)
+
+// Session is a place where a user is signed in.
+type Session struct {
+	ID         string    `json:"id"`
+	CreatedAt  time.Time `json:"createdAt"`
+	LastSeenAt time.Time `json:"lastSeenAt"`
+	UserAgent  string    `json:"userAgent"`
+	Address    string    `json:"address"`
+	Current    bool      `json:"current" doc:"This is the session that asked."`
+}
+
+// Browser is where a sign-in comes from.
+type Browser struct {
+	Address   netip.Addr
+	UserAgent string
+	// Session and Mark are what its cookies hold of an earlier [SignIn], if anything.
+	Session, Mark string
+}
+
+// SignIn is a new session.
+type SignIn struct {
+	Identity access.Identity
+	// Session is the secret that the browser shows from now on.
+	Session string
+	// Mark proves later that this browser knew the password. It is empty after a link.
+	Mark string
+}
+
+// startSession needs the lock on the user's row.
+func startSession(ctx context.Context, q access.Querier, user string, from Browser) (SignIn, error) {
+	// The session that the browser is about to forget ends, and so does the stalest of too many.
+	_, err := endWhere(ctx, q, `id = ANY (ARRAY(
+		SELECT id FROM intray.credential WHERE secret_hash = $1::bytea AND kind = 'session' UNION ALL
+		(SELECT id FROM intray.credential WHERE user_id = $2::text AND kind = 'session' AND secret_hash <> $1::bytea
+		 ORDER BY coalesce(last_used_at, created_at) DESC OFFSET $3::int)))`, secret.Hash(from.Session), user, maxSessions-1)
+	if err != nil {
+		return SignIn{}, err
+	}
+	var address string
+	if from.Address.IsValid() {
+		address = from.Address.String()
+	}
+	agent := strings.ToValidUTF8(from.UserAgent[:min(len(from.UserAgent), maxUserAgent)], "")
+	expiresAt := time.Now().Add(sessionLife)
+	id, token, err := sessionKind.issue(ctx, q, user, agent, address, &expiresAt)
+	person := access.Identity{User: user, Credential: sessionKind.credentialID(id), ExpiresAt: expiresAt, CanVote: true}
+	return SignIn{Identity: person, Session: token}, err
+}
+
+// SessionID returns the id of the session behind an identity from the
+// [Authenticator], and false if it is a token's or a JWT's.
+func SessionID(person access.Identity) (string, bool) {
+	return strings.CutPrefix(person.Credential, sessionKind.credentialID(""))
+}
+
+// Sessions returns where the person is signed in, newest first.
+func Sessions(ctx context.Context, q access.Querier, person access.Identity) ([]Session, error) {
+	current, _ := SessionID(person)
+	return collect(ctx, q, func(row access.Row) (s Session, err error) {
+		err = row.Scan(&s.ID, &s.CreatedAt, &s.LastSeenAt, &s.UserAgent, &s.Address)
+		s.Current = s.ID == current
+		return s, err
+	}, `SELECT id, created_at, coalesce(last_used_at, created_at), label, address FROM intray.credential c
+		WHERE user_id = $1::text AND kind = 'session' AND `+live+" ORDER BY created_at DESC", person.User)
+}
+
+// EndSession ends one of a user's sessions.
+func EndSession(ctx context.Context, pool *db.Pool, user, id string) error {
+	return sessionKind.end(ctx, pool, user, id)
+}

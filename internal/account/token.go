@@ -1,0 +1,76 @@
+package account
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/intray-go/intray/access"
+	"github.com/intray-go/intray/internal/check"
+	"github.com/intray-go/intray/internal/db"
+	"github.com/intray-go/intray/problem"
+)
+
+const maxTokens = 100
+
+// Token is what is kept of an API token.
+type Token struct {
+	ID         string     `json:"id"`
+	Name       string     `json:"name"`
+	CreatedAt  time.Time  `json:"createdAt"`
+	ExpiresAt  *time.Time `json:"expiresAt"`
+	LastUsedAt *time.Time `json:"lastUsedAt"`
+}
+
+// NewToken is an API token as it is shown, once.
+type NewToken struct {
+	ID    string `json:"id"`
+	Token string `json:"token" doc:"It is not stored, and cannot be shown again."`
+}
+
+// AddToken makes an API token. With a nil expiresAt it lasts until it is revoked.
+func AddToken(ctx context.Context, pool *db.Pool, user, name string, expiresAt *time.Time) (made NewToken, err error) {
+	const lastYear = 9999 // that RFC 3339 can spell
+	name = strings.TrimSpace(name)
+	if err := check.Required("name", name, maxName); err != nil {
+		return made, err
+	}
+	if expiresAt != nil && (!expiresAt.After(time.Now()) || expiresAt.UTC().Year() > lastYear) {
+		return made, problem.Invalid("expiresAt must be in the future, up to the year %d; leave it out for a token that lasts until it is revoked", lastYear)
+	}
+	err = withUser(ctx, pool, user, func(q access.Querier) error {
+		tokens, err := tokensOf(ctx, q, user)
+		if err != nil {
+			return err
+		} else if len(tokens) >= maxTokens {
+			return problem.Conflict("too_many_tokens", "a user may have %d API tokens; revoke one first", maxTokens)
+		}
+		made.ID, made.Token, err = tokenKind.issue(ctx, q, user, name, "", expiresAt)
+		return err
+	})
+	return made, err
+}
+
+// Tokens returns a user's API tokens that have not expired, newest first.
+func Tokens(ctx context.Context, q access.Querier, user string) ([]Token, error) {
+	if _, err := FindUser(ctx, q, user); err != nil {
+		return nil, err
+	}
+	return tokensOf(ctx, q, user)
+}
+
+func tokensOf(ctx context.Context, q access.Querier, user string) ([]Token, error) {
+	return collect(ctx, q, func(row access.Row) (t Token, err error) {
+		err = row.Scan(&t.ID, &t.Name, &t.CreatedAt, &t.ExpiresAt, &t.LastUsedAt)
+		return t, err
+	}, `SELECT id, label, created_at, expires_at, last_used_at FROM intray.credential c
+		WHERE user_id = $1::text AND kind = 'token' AND `+live+" ORDER BY created_at DESC", user)
+}
+
+// RevokeToken ends an API token of this user or, if user is empty, of anyone.
+func RevokeToken(ctx context.Context, pool *db.Pool, user, id string) error {
+	if id = strings.TrimSpace(id); strings.HasPrefix(id, tokenKind.prefix) {
+		return problem.NotFound("that is a token, and not its id; see: intray token list USER")
+	}
+	return tokenKind.end(ctx, pool, user, strings.ToLower(id))
+}

@@ -1,0 +1,199 @@
+package account
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"net/mail"
+	"strings"
+
+	"github.com/intray-go/intray/access"
+	"github.com/intray-go/intray/internal/account/password"
+	"github.com/intray-go/intray/internal/check"
+	"github.com/intray-go/intray/internal/db"
+	"github.com/intray-go/intray/internal/revoke"
+	"github.com/intray-go/intray/problem"
+)
+
+const (
+	maxName  = 200
+	maxEmail = 254
+)
+
+// User is a built-in account.
+type User struct {
+	ID          string  `json:"id"`
+	Name        string  `json:"name"`
+	Email       string  `json:"email"`
+	Enabled     bool    `json:"enabled"`
+	Grants      []Grant `json:"grants"`
+	HasPassword bool    `json:"-"`
+}
+
+const selectUsers = `SELECT id, name, email, NOT disabled, password_hash IS NOT NULL,
+	(SELECT coalesce(json_agg(json_build_object('role', role, 'clusterId', cluster_id) ORDER BY role, cluster_id), '[]')::text
+	 FROM intray.role_grant WHERE user_id = id)
+	FROM intray.account `
+
+func scanUser(row access.Row) (u User, err error) {
+	var grants []byte
+	if err = row.Scan(&u.ID, &u.Name, &u.Email, &u.Enabled, &u.HasPassword, &grants); err == nil {
+		err = json.Unmarshal(grants, &u.Grants)
+	}
+	return u, err
+}
+
+// Users returns every user, by id.
+func Users(ctx context.Context, q access.Querier) ([]User, error) {
+	return collect(ctx, q, scanUser, selectUsers+"ORDER BY id")
+}
+
+// FindUser returns a user, or a 404 problem that names a near match.
+func FindUser(ctx context.Context, q access.Querier, id string) (User, error) {
+	if err := check.ID("user", id); err != nil {
+		return User{}, err
+	}
+	user, err := scanUser(q.QueryRow(ctx, selectUsers+"WHERE id = $1::text", id))
+	if errors.Is(err, sql.ErrNoRows) {
+		err = noSuchUser(ctx, q, id)
+	}
+	return user, err
+}
+
+func noSuchUser(ctx context.Context, q access.Querier, id string) error {
+	near, err := db.Column[string](ctx, q, `SELECT id FROM intray.account WHERE lower(btrim(id)) = lower($1::text COLLATE "C") LIMIT 1`,
+		strings.TrimSpace(id))
+	switch {
+	case err != nil:
+		return err
+	case len(near) > 0:
+		return problem.NotFound("there is no user %s; did you mean %s? Ids are compared exactly", check.Quote(id), check.Quote(near[0]))
+	}
+	return problem.NotFound("there is no user %s; see: intray user list", check.Quote(id))
+}
+
+// withUser runs fn in a transaction that holds the user's row, so that changes
+// to one user, their grants and their credentials take turns.
+func withUser(ctx context.Context, pool *db.Pool, id string, fn func(q access.Querier) error) error {
+	if err := check.ID("user", id); err != nil {
+		return err
+	}
+	return pool.Tx(ctx, func(q access.Querier) error {
+		if known, err := lockUser(ctx, q, id); err != nil {
+			return err
+		} else if !known {
+			return noSuchUser(ctx, q, id)
+		}
+		return fn(q)
+	})
+}
+
+func lockUser(ctx context.Context, q access.Querier, id string) (known bool, err error) {
+	locked, err := q.Exec(ctx, "SELECT FROM intray.account WHERE id = $1::text FOR NO KEY UPDATE", id)
+	return locked > 0, err
+}
+
+// NewUser is what [AddUser] takes. Only ID is required.
+type NewUser struct{ ID, Name, Email, Password string }
+
+// AddUser makes a user who does not exist yet.
+func AddUser(ctx context.Context, pool *db.Pool, u NewUser) (err error) {
+	if err := cmp.Or(check.ID("user", u.ID), cleanName(&u.Name), cleanEmail(&u.Email)); err != nil {
+		return err
+	}
+	if u.ID != strings.TrimSpace(u.ID) {
+		return problem.Invalid("user %s starts or ends with white space, and ids are compared exactly; remove it", check.Quote(u.ID))
+	}
+	var hash string
+	if u.Password != "" {
+		if hash, err = password.Hash(ctx, u.Password); err != nil {
+			return err
+		}
+	}
+	return pool.Tx(ctx, func(q access.Querier) error {
+		added, err := q.Exec(ctx, "INSERT INTO intray.account (id, name, email) VALUES ($1::text, $2::text, $3::text) ON CONFLICT DO NOTHING",
+			u.ID, u.Name, u.Email)
+		switch {
+		case err != nil:
+			return err
+		case added == 0:
+			return problem.Conflict("user_exists", "user %s exists; see: intray user list", check.Quote(u.ID))
+		case hash == "":
+			return nil
+		}
+		return storePassword(ctx, q, u.ID, hash)
+	})
+}
+
+// Change is what [PutUser] sets. What is nil stays as it is.
+type Change struct {
+	Name    *string `json:"name,omitempty" doc:"Up to 200 characters."`
+	Email   *string `json:"email,omitempty" doc:"A bare address, or empty for none."`
+	Enabled *bool   `json:"enabled,omitempty" doc:"A new user is enabled unless this is false."`
+	Grants  []Grant `json:"grants,omitempty" doc:"Up to 1,000. They replace all of the user's grants."`
+}
+
+// PutUser makes the user if need be, and applies all of the change or none.
+func PutUser(ctx context.Context, pool *db.Pool, id string, change Change) (user User, err error) {
+	if err := cmp.Or(check.ID("user", id), cleanName(change.Name), cleanEmail(change.Email), checkGrants(change.Grants)); err != nil {
+		return user, err
+	}
+	err = pool.Tx(ctx, func(q access.Querier) error {
+		_, err := q.Exec(ctx, `INSERT INTO intray.account AS a (id, name, email) VALUES ($1::text, coalesce($2::text, ''), coalesce($3::text, ''))
+			ON CONFLICT (id) DO UPDATE SET name = coalesce($2::text, a.name), email = coalesce($3::text, a.email)`, id, change.Name, change.Email)
+		if err == nil && change.Enabled != nil {
+			err = setEnabled(ctx, q, id, *change.Enabled)
+		}
+		if err == nil && change.Grants != nil {
+			err = replaceGrants(ctx, q, id, change.Grants)
+		}
+		if err == nil {
+			user, err = FindUser(ctx, q, id)
+		}
+		return err
+	})
+	return user, err
+}
+
+// SetEnabled enables or disables a user. Disabling ends their sessions and
+// links for good, and has their API tokens and JWTs refused until they are enabled.
+func SetEnabled(ctx context.Context, pool *db.Pool, id string, enabled bool) error {
+	return withUser(ctx, pool, id, func(q access.Querier) error { return setEnabled(ctx, q, id, enabled) })
+}
+
+func setEnabled(ctx context.Context, q access.Querier, id string, enabled bool) error {
+	changed, err := q.Exec(ctx, "UPDATE intray.account SET disabled = NOT $2::boolean WHERE id = $1::text AND disabled = $2::boolean", id, enabled)
+	if err != nil || changed == 0 || enabled {
+		return err
+	}
+	if err := endSignIns(ctx, q, id, ""); err != nil {
+		return err
+	}
+	return revoke.UserChanged(ctx, q, id)
+}
+
+// cleanName trims and checks a name, if there is one.
+func cleanName(name *string) error {
+	if name == nil {
+		return nil
+	}
+	*name = strings.TrimSpace(*name)
+	return check.Text("name", *name, maxName)
+}
+
+// cleanEmail trims and checks an address, if there is one.
+func cleanEmail(email *string) error {
+	if email == nil {
+		return nil
+	}
+	*email = strings.TrimSpace(*email)
+	if err := check.Text("email", *email, maxEmail); err != nil || *email == "" {
+		return err
+	}
+	if parsed, err := mail.ParseAddress(*email); err != nil || parsed.Address != *email {
+		return problem.Invalid("email %s must be one bare address, such as alice@example.com", check.Quote(*email))
+	}
+	return nil
+}

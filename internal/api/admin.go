@@ -1,0 +1,87 @@
+package api
+
+import (
+	"github.com/intray-go/intray/internal/account"
+	"github.com/intray-go/intray/internal/erase"
+	"github.com/intray-go/intray/problem"
+)
+
+const adminPermission = "intray:admin"
+
+func (s *Server) adminRoutes() []route {
+	routes := []route{
+		endpoint(route{
+			pattern: "GET /api/v1/admin/users/{id}", name: "getUser",
+			summary: "Get a user and their grants",
+		}, s.getUser),
+		endpoint(route{
+			pattern: "PUT /api/v1/admin/users/{id}", name: "putUser",
+			summary: "Make or change a user; a field that is left out stays as it is",
+		}, ending(s, s.putUser)),
+		endpoint(route{
+			pattern: "DELETE /api/v1/admin/users/{id}", name: "eraseUser",
+			summary: "Erase a user with their items, preferences and credentials",
+		}, ending(s, s.eraseUser)),
+		endpoint(route{
+			pattern: "POST /api/v1/admin/users/{id}/sign-out", name: "signUserOut",
+			summary: "End a user's sessions, and refuse their earlier JWTs",
+		}, ending(s, s.signUserOut)),
+		endpoint(route{
+			pattern: "PUT /api/v1/admin/roles/{name}", name: "putRole",
+			summary: "Make a role, or replace its permissions",
+		}, s.putRole),
+	}
+	for i := range routes {
+		routes[i].callers, routes[i].serve = people, s.forAdmins(routes[i].serve)
+	}
+	return routes
+}
+
+func (s *Server) forAdmins(serve func(*call) error) func(*call) error {
+	return func(c *call) error {
+		if can, err := s.Directory.Can(c, s.Pool, c.person.User, adminPermission, ""); err != nil {
+			return err
+		} else if !can {
+			return problem.Forbidden("you need the permission %s, granted everywhere", adminPermission)
+		}
+		return serve(c)
+	}
+}
+
+func (s *Server) getUser(c *call, _ none) (account.User, error) {
+	return account.FindUser(c, s.Pool, c.r.PathValue("id"))
+}
+
+type userRequest struct {
+	ID string `json:"id,omitempty" doc:"If given, the same as in the path."`
+	account.Change
+}
+
+func (s *Server) putUser(c *call, in userRequest) (account.User, error) {
+	id := c.r.PathValue("id")
+	if in.ID != "" && in.ID != id {
+		return account.User{}, problem.Invalid("id differs from the one in the path, and a user's id cannot change; leave it out")
+	}
+	return account.PutUser(c, s.Pool, id, in.Change)
+}
+
+func (s *Server) eraseUser(c *call, _ none) (none, error) {
+	_, err := erase.User(c, s.Pool, c.r.PathValue("id"))
+	return none{}, err
+}
+
+func (s *Server) signUserOut(c *call, _ none) (none, error) {
+	_, err := account.SignOut(c, s.Pool, c.r.PathValue("id"))
+	return none{}, err
+}
+
+type roleRequest struct {
+	Permissions []string `json:"permissions" doc:"Up to 1,000, each resource:verb, resource:* or *."`
+}
+
+func (s *Server) putRole(c *call, in roleRequest) (account.Role, error) {
+	if in.Permissions == nil {
+		return account.Role{}, problem.Invalid("permissions is required: list them, or give [] for none")
+	}
+	return account.SetRole(c, s.Pool, c.r.PathValue("name"), in.Permissions)
+}

@@ -1,0 +1,71 @@
+package api
+
+import (
+	"slices"
+
+	"github.com/intray-go/intray/access"
+	"github.com/intray-go/intray/internal/account"
+	"github.com/intray-go/intray/problem"
+)
+
+// accountRoutes leaves out what belongs to the built-in sign-in when the host has its own.
+func (s *Server) accountRoutes() []route {
+	routes := []route{endpoint(route{pattern: "GET /api/v1/me", name: "getMe", callers: people, summary: "Tell who I am"}, s.getMe)}
+	if s.Accounts == nil {
+		return routes
+	}
+	return slices.Concat(routes, s.sessionRoutes(), s.tokenRoutes(), s.adminRoutes())
+}
+
+type me struct {
+	ID          string          `json:"id"`
+	Name        string          `json:"name"`
+	Email       string          `json:"email"`
+	Grants      []account.Grant `json:"grants" doc:"Empty where the host has a directory of its own."`
+	CanVote     bool            `json:"canVote"`
+	Session     bool            `json:"session" doc:"The caller has the built-in cookie, and may manage tokens, sessions and the password."`
+	HasPassword bool            `json:"hasPassword"`
+}
+
+func (s *Server) getMe(c *call, _ none) (me, error) { return s.describePerson(c, c.person) }
+
+func (s *Server) describePerson(c *call, person access.Identity) (me, error) {
+	user, err := account.FindUser(c, s.Pool, person.User)
+	if err != nil && problem.Code(err) != "not_found" { // a host's users need no account
+		return me{}, err
+	}
+	_, session := account.SessionID(person)
+	reply := me{ID: person.User, CanVote: person.CanVote, Session: session && s.Accounts != nil, HasPassword: user.HasPassword}
+	if _, builtIn := s.Directory.(account.Directory); builtIn {
+		reply.Name, reply.Email, reply.Grants = user.Name, user.Email, user.Grants
+		return reply, nil
+	}
+	listed, err := s.Directory.Users(c, s.Pool, []string{person.User})
+	if len(listed) > 0 {
+		reply.Name, reply.Email = listed[0].Name, listed[0].Email
+	}
+	return reply, err
+}
+
+// ending serves a route that may end a credential or a permission. This
+// replica's very next request then sees that, and the others' within a second.
+func ending[Input, Reply any](s *Server, serve func(*call, Input) (Reply, error)) func(*call, Input) (Reply, error) {
+	return func(c *call, in Input) (Reply, error) {
+		reply, err := serve(c, in)
+		if err == nil {
+			s.Bus.Doubt()
+		}
+		return reply, err
+	}
+}
+
+// inSession keeps a route from API tokens and JWTs, so that neither can be
+// turned into a credential that outlasts it.
+func inSession[Input, Reply any](serve func(*call, Input) (Reply, error)) func(*call, Input) (Reply, error) {
+	return func(c *call, in Input) (reply Reply, err error) {
+		if _, ok := account.SessionID(c.person); !ok {
+			return reply, problem.Forbidden("an API token or a JWT cannot manage credentials; sign in to the console")
+		}
+		return serve(c, in)
+	}
+}

@@ -1,0 +1,40 @@
+// Package erase removes a user from every store at once.
+package erase
+
+import (
+	"context"
+
+	"github.com/intray-go/intray/access"
+	"github.com/intray-go/intray/internal/account"
+	"github.com/intray-go/intray/internal/check"
+	"github.com/intray-go/intray/internal/db"
+	"github.com/intray-go/intray/internal/delivery"
+	"github.com/intray-go/intray/internal/item"
+)
+
+// steps each remove what one store keeps of a user. Items come last, since an
+// earlier step may post to the user.
+var steps = []func(ctx context.Context, q access.Querier, user string) error{
+	delivery.Erase,
+	item.Erase,
+}
+
+// User erases a user in one transaction, and reports whether they had an
+// account. One who had none may still have had items, or hold a JWT.
+func User(ctx context.Context, pool *db.Pool, id string) (known bool, err error) {
+	if err := check.ID("user", id); err != nil {
+		return false, err
+	}
+	err = pool.Tx(ctx, func(q access.Querier) error {
+		if known, err = account.Erase(ctx, q, id); err != nil {
+			return err
+		}
+		for _, step := range steps {
+			if err := step(ctx, q, id); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return known, err
+}

@@ -1,0 +1,58 @@
+package intray
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/netip"
+	"net/url"
+	"strings"
+)
+
+// JWT says which tokens signed by the host intray accepts. Without Secret or
+// JWKSURL it accepts none.
+//
+// A token needs the claims sub, exp and aud, and iat once its user has been
+// signed out. Its name and email are taken if present.
+type JWT struct {
+	// Secret checks HS256, HS384 and HS512. It has at least 32 bytes, and white
+	// space around it does not count.
+	Secret string
+	// JWKSURL is where the host publishes its public keys: https, or http on
+	// loopback. [Tray.Start] fails if it cannot fetch them.
+	JWKSURL string
+	// Issuer, if set, must be the token's iss.
+	Issuer string
+	// Audience must be in the token's aud. Empty means "intray".
+	Audience string
+}
+
+func (j JWT) on() bool { return j.Secret != "" || j.JWKSURL != "" }
+
+func (j JWT) clean() (JWT, error) {
+	const shortestSecret = 32
+	given := j
+	j.Secret, j.JWKSURL = strings.TrimSpace(j.Secret), strings.TrimSpace(j.JWKSURL)
+	j.Issuer, j.Audience = strings.TrimSpace(j.Issuer), cmp.Or(strings.TrimSpace(j.Audience), "intray")
+	switch {
+	case given.Secret != "" && len(j.Secret) < shortestSecret:
+		return j, &SettingError{"JWT.Secret", fmt.Errorf("it has %d bytes and needs at least %d; make one with: openssl rand -hex 32", len(j.Secret), shortestSecret)}
+	case strings.Contains(j.Secret, "-----BEGIN"):
+		return j, &SettingError{"JWT.Secret", errors.New("it is a PEM key, and anyone who has a public key could sign with it as a secret; publish the key as a JWKS")}
+	case j.JWKSURL != "" && !isProtected(j.JWKSURL):
+		return j, &SettingError{"JWT.JWKSURL", errors.New("it must be an https URL, or http on loopback, since whoever can change the keys can be any user")}
+	case j.Issuer != "" && !j.on():
+		return j, &SettingError{"JWT.Issuer", errors.New("it has no effect without a JWT secret or a JWKS URL; set one of those too")}
+	}
+	return j, nil
+}
+
+// isProtected reports whether nobody on the network can change what a URL answers.
+func isProtected(text string) bool {
+	u, err := url.Parse(text)
+	if err != nil || u.Hostname() == "" {
+		return false
+	}
+	address, _ := netip.ParseAddr(u.Hostname()) // a name gives the zero address
+	return u.Scheme == "https" || u.Scheme == "http" && (address.IsLoopback() || strings.EqualFold(u.Hostname(), "localhost"))
+}
