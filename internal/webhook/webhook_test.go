@@ -9,6 +9,8 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -34,7 +36,7 @@ func send(t *testing.T, url string, message away.Message) error {
 	return sender.Send(t.Context(), message)
 }
 
-func TestARequestIsSignedAsTheStandardSays(t *testing.T) {
+func TestARequestIsSignedAsTheStandardSaysAndReadsAsTheManualDoes(t *testing.T) {
 	t.Parallel()
 	headers, bodies := make(chan http.Header, 1), make(chan string, 1)
 	receiver := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
@@ -44,9 +46,13 @@ func TestARequestIsSignedAsTheStandardSays(t *testing.T) {
 	}))
 	defer receiver.Close()
 	at := time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC)
-	item := inbox.Item{ID: "7", Source: "ci", Severity: inbox.Info, Title: "Hi", Link: "/a", Data: json.RawMessage(`{"n":9007199254740993}`), CreatedAt: at, ExpiresAt: at}
+	posted := at.Add(-5 * time.Minute)
+	item := away.Item{URL: "https://example.com/builds/42", Item: inbox.Item{
+		ID: "7", Source: "ci", Severity: inbox.Danger, Title: "Build 42 failed", Link: "/builds/42", Data: json.RawMessage(`{"build":42}`),
+		CreatedAt: posted, ExpiresAt: posted.AddDate(0, 0, 90),
+	}}
 	require.NoError(t, send(t, receiver.URL, away.Message{ID: "m1", CreatedAt: at, Digest: &away.Digest{
-		User: access.User{ID: "alice", Name: "Alice"}, Items: []away.Item{{Item: item, URL: "https://acme.example/a"}}, More: 2, InboxURL: "https://acme.example/",
+		User: access.User{ID: "alice", Name: "Alice", Email: "alice@example.com"}, Items: []away.Item{item}, InboxURL: "https://example.com/",
 	}}))
 
 	header, body := <-headers, <-bodies
@@ -54,12 +60,11 @@ func TestARequestIsSignedAsTheStandardSays(t *testing.T) {
 	mac := hmac.New(sha256.New, []byte(key))
 	mac.Write([]byte("m1." + header.Get("webhook-timestamp") + "." + body))
 	require.Equal(t, "v1,"+base64.StdEncoding.EncodeToString(mac.Sum(nil)), header.Get("webhook-signature"))
-	require.Contains(t, body, `{"n":9007199254740993}`)
-	require.JSONEq(t, `{"type":"inbox.unread","timestamp":"2030-01-02T03:04:05Z","data":{
-		"user":{"id":"alice","name":"Alice","email":""},"more":2,"inboxUrl":"https://acme.example/",
-		"items":[{"id":"7","source":"ci","kind":"","severity":"info","title":"Hi","body":"","link":"/a","url":"https://acme.example/a",
-			"data":{"n":9007199254740993},"dedupeKey":"","createdAt":"2030-01-02T03:04:05Z","readAt":null,"resolvedAt":null,
-			"snoozedUntil":null,"expiresAt":"2030-01-02T03:04:05Z"}]}}`, body)
+
+	manual, err := os.ReadFile("../../docs/delivery.md")
+	require.NoError(t, err)
+	sample := regexp.MustCompile(`\{\s+"type": "inbox.unread"[^\x60]+`).Find(manual)
+	require.JSONEq(t, string(sample), body)
 }
 
 func TestOnlyA2xxIsSuccessAndNoErrorShowsThePath(t *testing.T) {
