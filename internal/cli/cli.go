@@ -32,6 +32,11 @@ type commands struct {
 	Withdraw withdrawCommand `cmd:"" group:"Talking to a server" help:"Delete the items of a key."`
 	Inbox    inboxCommands   `cmd:"" group:"Talking to a server" help:"Read, watch and tidy your inbox."`
 
+	User   userCommands   `cmd:"" group:"Working on the database" help:"Manage the built-in users."`
+	Role   roleCommands   `cmd:"" group:"Working on the database" help:"Manage named sets of permissions."`
+	Grant  grantCommand   `cmd:"" group:"Working on the database" help:"Give a user a role."`
+	Revoke revokeCommand  `cmd:"" group:"Working on the database" help:"Take a grant away."`
+	Token  tokenCommands  `cmd:"" group:"Working on the database" help:"Manage users' API tokens."`
 	Source sourceCommands `cmd:"" group:"Working on the database" help:"Manage who may post."`
 }
 

@@ -23,6 +23,12 @@ type serveSettings struct {
 	TrustedProxies []string      `env:"INTRAY_TRUSTED_PROXIES" placeholder:"CIDR" help:"Proxies whose X-Forwarded-For is believed."`
 	StopDelay      time.Duration `env:"INTRAY_STOP_DELAY" placeholder:"5s" help:"After SIGTERM, go on serving this long while not ready, for a load balancer to notice."`
 
+	JWTSecret     string `env:"INTRAY_JWT_SECRET" placeholder:"SECRET" group:"Tokens that your application signs" help:"A shared secret of at least 32 bytes."`
+	JWTSecretFile string `env:"INTRAY_JWT_SECRET_FILE" hidden:""`
+	JWKSURL       string `name:"jwks-url" env:"INTRAY_JWKS_URL" placeholder:"URL" group:"Tokens that your application signs" help:"Where its public keys are."`
+	JWTIssuer     string `env:"INTRAY_JWT_ISSUER" placeholder:"ISS" group:"Tokens that your application signs" help:"The iss that tokens must have."`
+	JWTAudience   string `env:"INTRAY_JWT_AUDIENCE" placeholder:"intray" group:"Tokens that your application signs" help:"The aud that tokens must have."`
+
 	MetricsListen string `env:"INTRAY_METRICS_LISTEN" placeholder:"ADDRESS" help:"Where to serve /metrics for Prometheus (default: nowhere)."`
 	LogFormat     string `env:"INTRAY_LOG_FORMAT" default:"text" help:"text or json."`
 	LogLevel      string `env:"INTRAY_LOG_LEVEL" default:"info" help:"debug, info, warn or error."`
@@ -36,6 +42,8 @@ func (c *serveCommand) trayConfig(localURL string, logger *slog.Logger) (intray.
 		PublicURL:      strings.TrimRight(cmp.Or(strings.TrimSpace(c.PublicURL), localURL), "/"),
 		AppURL:         c.AppURL,
 		AllowedOrigins: tidyList(c.AllowedOrigins),
+		TrustedProxies: tidyList(c.TrustedProxies),
+		JWT:            intray.JWT{Secret: c.JWTSecret, JWKSURL: c.JWKSURL, Issuer: c.JWTIssuer, Audience: c.JWTAudience},
 	}
 	if c.StopDelay < 0 {
 		return config, badSetting("STOP_DELAY", errors.New("it cannot be negative"))
@@ -65,6 +73,9 @@ func blameSetting(err error) error {
 	fault, ok := errors.AsType[*intray.SettingError](err)
 	if !ok {
 		return err
+	}
+	if fault.Field == "JWT.JWKSURL" {
+		return badSetting("JWKS_URL", fault.Err)
 	}
 	return badSetting(strings.ToUpper(wordBreak.ReplaceAllString(fault.Field, "${1}_${2}")), fault.Err)
 }

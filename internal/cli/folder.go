@@ -63,7 +63,7 @@ func (s folderSettings) keep(name, line string) error {
 	if err != nil {
 		return err
 	}
-	draft, err := os.CreateTemp(filepath.Dir(path), name+".*")
+	draft, err := os.CreateTemp(filepath.Dir(path), filepath.Base(name)+".*")
 	if err != nil {
 		return err
 	}

@@ -78,7 +78,7 @@ func (c *postCommand) Run(ctx context.Context, term terminal) error {
 	if err != nil {
 		return err
 	}
-	body, err := c.request(term)
+	body, err := c.request(ctx, term)
 	if err != nil {
 		return err
 	}
@@ -93,13 +93,11 @@ func (c *postCommand) Run(ctx context.Context, term terminal) error {
 	return nil
 }
 
-func (c *postCommand) request(term terminal) (postBody, error) {
+func (c *postCommand) request(ctx context.Context, term terminal) (_ postBody, err error) {
 	if c.Body == "-" {
-		text, err := readText(term.in)
-		if err != nil {
+		if c.Body, err = term.readInput(ctx); err != nil {
 			return postBody{}, fmt.Errorf("the body (up to %d characters) on standard input: %w", inbox.MaxBody, err)
 		}
-		c.Body = strings.TrimRight(text, "\n")
 	}
 	notice, err := inbox.Notice{
 		Title: c.Title, Body: c.Body, Link: strings.TrimSpace(c.Link), Data: json.RawMessage(c.Data), DedupeKey: c.Key,

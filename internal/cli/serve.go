@@ -13,6 +13,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/intray-go/intray"
+	"github.com/intray-go/intray/internal/db"
 	"github.com/intray-go/intray/internal/localdb"
 	"github.com/intray-go/intray/internal/metrics"
 )
@@ -39,7 +40,6 @@ type server struct {
 	*serveCommand
 	term     terminal
 	logger   *slog.Logger
-	proxies  trustedProxies
 	config   intray.Config
 	listener net.Listener
 	metrics  net.Listener // nil when they are off
@@ -54,9 +54,6 @@ func (c *serveCommand) Run(ctx context.Context, term terminal, parsed *kong.Cont
 	}
 	if unknown := unknownVariables(parsed.Model); len(unknown) > 0 {
 		s.logger.WarnContext(ctx, "these variables are not settings, and are ignored; see `intray serve --help`", "variables", unknown)
-	}
-	if s.proxies, err = parseTrustedProxies(tidyList(c.TrustedProxies)); err != nil {
-		return badSetting("TRUSTED_PROXIES", err)
 	}
 	// Listening comes first, so that a busy port is known before any slow work.
 	if s.listener, err = listen("LISTEN", c.Listen); err != nil {
@@ -128,7 +125,7 @@ func (s *server) runOn(ctx context.Context, databaseURL string) error {
 		return blameSetting(err)
 	}
 	if s.private() {
-		err = s.prepareLocalUse(ctx, opened.pool)
+		err = s.prepareLocalUse(ctx, db.NewPool(opened.pool))
 	}
 	if err == nil {
 		err = s.serve(ctx, tray, metrics.Handler(tray, opened.pool, s.logger))
@@ -155,7 +152,7 @@ func (s *server) serve(ctx context.Context, tray *intray.Tray, metricsHandler ht
 		defer start(s.metrics, metricsHandler).Close()
 		s.logger.InfoContext(ctx, "serving metrics", "address", s.metrics.Addr().String())
 	}
-	api := start(s.listener, hangUpAfter(ctx, s.proxies.revealClient(underPublicPath(s.config.PublicURL, tray.Handler()))))
+	api := start(s.listener, hangUpAfter(ctx, underPublicPath(s.config.PublicURL, tray.Handler())))
 	defer api.Close()
 	s.logger.InfoContext(ctx, "serving", "address", s.listener.Addr().String(), "url", s.config.PublicURL, "version", version())
 

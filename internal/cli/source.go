@@ -29,6 +29,14 @@ type sourceFlags struct {
 
 func (f sourceFlags) name() source.Name { return source.Name(tidyName(f.Name)) }
 
+// issued prints a new token, and keeps the local source's where commands find it.
+func (f sourceFlags) issued(term terminal, token string, err error) error {
+	if err == nil && f.private() && f.name() == localSource {
+		err = f.keep(sourceTokenFile, token)
+	}
+	return term.confirm(err, "%s", token)
+}
+
 type sourceAdd struct {
 	DBRole     string `name:"db-role" placeholder:"ROLE" help:"Let this PostgreSQL role post as the source, from SQL."`
 	Unattended bool   `help:"Let it ask for approval without naming a requester, as a cron job must."`
@@ -40,7 +48,7 @@ func (sourceAdd) Help() string { return sourceCommands{}.Help() }
 func (c *sourceAdd) Run(ctx context.Context, term terminal) error {
 	return c.withDatabase(ctx, term, func(pool *db.Pool) error {
 		token, err := source.Add(ctx, pool, source.Source{Name: c.name(), DBRole: strings.TrimSpace(c.DBRole), Unattended: c.Unattended})
-		return term.confirm(err, "%s", token)
+		return c.issued(term, token, err)
 	})
 }
 
@@ -66,10 +74,7 @@ type sourceRotate struct{ sourceFlags }
 func (c *sourceRotate) Run(ctx context.Context, term terminal) error {
 	return c.withDatabase(ctx, term, func(pool *db.Pool) error {
 		token, err := source.Rotate(ctx, pool, c.name())
-		if err == nil && c.private() && c.name() == localSource {
-			err = c.keep(sourceTokenFile, token)
-		}
-		return term.confirm(err, "%s", token)
+		return c.issued(term, token, err)
 	})
 }
 

@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"golang.org/x/term"
+)
+
+// readInput reads standard input to its end, less the line breaks there.
+func (t terminal) readInput(ctx context.Context) (string, error) {
+	text, err := unlessInterrupted(ctx, func() (string, error) { return readText(t.in) })
+	return strings.TrimRight(text, "\n"), err
+}
+
+// readPassword asks a person twice, unseen, or reads what a script pipes in.
+func (t terminal) readPassword(ctx context.Context) (password string, err error) {
+	if file, ok := t.in.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		password, err = t.askForPassword(ctx, int(file.Fd()))
+	} else {
+		password, err = t.readInput(ctx)
+	}
+	switch {
+	case err != nil:
+		return "", fmt.Errorf("reading the password: %w", err)
+	case password == "" || strings.Contains(password, "\n"):
+		return "", errors.New("standard input must hold the password alone, on one line")
+	}
+	return password, nil
+}
+
+func (t terminal) askForPassword(ctx context.Context, keyboard int) (string, error) {
+	echoing, err := term.GetState(keyboard)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = term.Restore(keyboard, echoing) }() // for Ctrl-C, which abandons the read
+	var answers [2]string
+	for i, prompt := range []string{"Password: ", "Again: "} {
+		fmt.Fprint(t.err, prompt)
+		answers[i], err = unlessInterrupted(ctx, func() (string, error) {
+			typed, err := term.ReadPassword(keyboard)
+			return string(typed), err
+		})
+		fmt.Fprintln(t.err)
+		if err != nil {
+			return "", err
+		}
+	}
+	if answers[0] != answers[1] {
+		return "", errors.New("the two differ; nothing was changed")
+	}
+	return answers[0], nil
+}
+
+// unlessInterrupted lets Ctrl-C end a read of standard input. Such a read cannot
+// be cancelled, so it is left to end with the process.
+func unlessInterrupted(ctx context.Context, read func() (string, error)) (string, error) {
+	var text string
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		text, err = read()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return text, err
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+}

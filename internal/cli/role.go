@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/intray-go/intray/internal/account"
+	"github.com/intray-go/intray/internal/check"
+	"github.com/intray-go/intray/internal/db"
+)
+
+type roleCommands struct {
+	Set    roleSet    `cmd:"" help:"Add a role, or replace its permissions."`
+	List   roleList   `cmd:"" help:"List the roles."`
+	Remove roleRemove `cmd:"" help:"Remove a role and every grant of it."`
+}
+
+func (roleCommands) Help() string {
+	return examples("intray role set approver deploy:approve operation:audit", "intray role set admin '*'")
+}
+
+type roleFlags struct {
+	Name string `arg:"" help:"A letter, then up to 63 of a-z, 0-9 and ._-"`
+	databaseSettings
+}
+
+type roleSet struct {
+	roleFlags
+	Permissions []string `arg:"" name:"permission" help:"resource:verb, 'resource:*' or '*'. Quote a *, or the shell expands it."`
+}
+
+func (roleSet) Help() string { return roleCommands{}.Help() }
+
+func (c *roleSet) Run(ctx context.Context, term terminal) error {
+	permissions := tidyList(strings.Split(strings.Join(c.Permissions, ","), ","))
+	return c.withDatabase(ctx, term, func(pool *db.Pool) error {
+		role, err := account.SetRole(ctx, pool, tidyName(c.Name), permissions)
+		return term.confirm(err, "The role %s holds %s.", role.Name, strings.Join(role.Permissions, ", "))
+	})
+}
+
+type roleList struct {
+	listFlags
+	databaseSettings
+}
+
+func (c *roleList) Run(ctx context.Context, term terminal) error {
+	return c.withDatabase(ctx, term, func(pool *db.Pool) error {
+		roles, err := account.Roles(ctx, pool)
+		if err != nil {
+			return err
+		}
+		return printList(term, c.listFlags, roles, []string{"ROLE", "PERMISSIONS"}, func(role account.Role) []string {
+			return []string{role.Name, strings.Join(role.Permissions, " ")}
+		})
+	})
+}
+
+type roleRemove struct{ roleFlags }
+
+func (c *roleRemove) Run(ctx context.Context, term terminal) error {
+	return c.withDatabase(ctx, term, func(pool *db.Pool) error {
+		return term.confirm(account.RemoveRole(ctx, pool, tidyName(c.Name)), "Removed the role %s.", tidyName(c.Name))
+	})
+}
+
+type grantFlags struct {
+	User string `arg:"" help:"The user's id."`
+	Role string `arg:"" help:"The role's name."`
+	// A pointer, since an empty variable in a script must not mean "everywhere".
+	Cluster *string `placeholder:"ID" help:"On this cluster only (default: everywhere)."`
+	databaseSettings
+}
+
+func (grantFlags) Help() string {
+	return examples("intray grant alice approver", "intray grant bob approver --cluster prod", "intray revoke bob approver --cluster prod")
+}
+
+// Validate is called by kong, once the flags are parsed.
+func (f grantFlags) Validate() error {
+	if f.Cluster != nil {
+		return check.ID("--cluster", f.grant().Cluster)
+	}
+	return nil
+}
+
+func (f grantFlags) grant() account.Grant {
+	return account.Grant{Role: tidyName(f.Role), Cluster: strings.TrimSpace(*cmp.Or(f.Cluster, new(string)))}
+}
+
+func describeGrant(grant account.Grant) string {
+	if grant.Cluster == "" {
+		return grant.Role + " everywhere"
+	}
+	return grant.Role + " on " + grant.Cluster
+}
+
+type grantCommand struct{ grantFlags }
+
+func (c *grantCommand) Run(ctx context.Context, term terminal) error {
+	return c.withDatabase(ctx, term, func(pool *db.Pool) error {
+		return term.confirm(account.AddGrant(ctx, pool, c.User, c.grant()), "%s is %s.", c.User, describeGrant(c.grant()))
+	})
+}
+
+type revokeCommand struct{ grantFlags }
+
+func (c *revokeCommand) Run(ctx context.Context, term terminal) error {
+	return c.withDatabase(ctx, term, func(pool *db.Pool) error {
+		return term.confirm(account.RemoveGrant(ctx, pool, c.User, c.grant()), "%s is no longer %s.", c.User, describeGrant(c.grant()))
+	})
+}

@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"context"
+	"time"
+
+	"github.com/intray-go/intray/internal/account"
+	"github.com/intray-go/intray/internal/db"
+)
+
+type tokenCommands struct {
+	Add    tokenAdd    `cmd:"" help:"Print a new API token, with which a user's scripts act as them but cannot vote."`
+	List   tokenList   `cmd:"" help:"List a user's API tokens."`
+	Revoke tokenRevoke `cmd:"" help:"End an API token, and close its streams."`
+}
+
+func (tokenCommands) Help() string {
+	return examples("intray token add alice --name laptop --ttl 720h > alice.token", "intray token list alice")
+}
+
+type tokenAdd struct {
+	User string         `arg:"" help:"The user's id."`
+	Name string         `default:"command line" help:"What it is for."`
+	TTL  *time.Duration `placeholder:"720h" help:"Expire this soon (default: when it is revoked)."`
+	databaseSettings
+}
+
+func (tokenAdd) Help() string { return tokenCommands{}.Help() }
+
+func (c *tokenAdd) Run(ctx context.Context, term terminal) error {
+	return c.withDatabase(ctx, term, func(pool *db.Pool) error {
+		var expiresAt *time.Time
+		if c.TTL != nil {
+			expiresAt = new(time.Now().Add(*c.TTL))
+		}
+		made, err := account.AddToken(ctx, pool, c.User, c.Name, expiresAt)
+		return term.confirm(err, "%s", made.Token)
+	})
+}
+
+type tokenList struct {
+	User string `arg:"" help:"The user's id."`
+	listFlags
+	databaseSettings
+}
+
+func (c *tokenList) Run(ctx context.Context, term terminal) error {
+	return c.withDatabase(ctx, term, func(pool *db.Pool) error {
+		tokens, err := account.Tokens(ctx, pool, c.User)
+		if err != nil {
+			return err
+		}
+		return printList(term, c.listFlags, tokens, []string{"ID", "NAME", "ADDED", "EXPIRES", "LAST USED"}, func(t account.Token) []string {
+			return []string{t.ID, t.Name, moment(&t.CreatedAt), moment(t.ExpiresAt), moment(t.LastUsedAt)}
+		})
+	})
+}
+
+type tokenRevoke struct {
+	ID string `arg:"" help:"The token's id, as intray token list shows it."`
+	databaseSettings
+}
+
+func (c *tokenRevoke) Run(ctx context.Context, term terminal) error {
+	return c.withDatabase(ctx, term, func(pool *db.Pool) error {
+		return term.confirm(account.RevokeToken(ctx, pool, "", c.ID), "Revoked the token.")
+	})
+}
