@@ -29,6 +29,8 @@ type serveSettings struct {
 	JWTIssuer     string `env:"INTRAY_JWT_ISSUER" placeholder:"ISS" group:"Tokens that your application signs" help:"The iss that tokens must have."`
 	JWTAudience   string `env:"INTRAY_JWT_AUDIENCE" placeholder:"intray" group:"Tokens that your application signs" help:"The aud that tokens must have."`
 
+	Delivery deliverySettings `embed:""`
+
 	MetricsListen string `env:"INTRAY_METRICS_LISTEN" placeholder:"ADDRESS" help:"Where to serve /metrics for Prometheus (default: nowhere)."`
 	LogFormat     string `env:"INTRAY_LOG_FORMAT" default:"text" help:"text or json."`
 	LogLevel      string `env:"INTRAY_LOG_LEVEL" default:"info" help:"debug, info, warn or error."`
@@ -48,7 +50,8 @@ func (c *serveCommand) trayConfig(localURL string, logger *slog.Logger) (intray.
 	if c.StopDelay < 0 {
 		return config, badSetting("STOP_DELAY", errors.New("it cannot be negative"))
 	}
-	return config, nil
+	err := c.Delivery.addChannels(&config)
+	return config, err
 }
 
 func (s serveSettings) newLogger(to io.Writer) (*slog.Logger, error) {

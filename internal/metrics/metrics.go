@@ -51,6 +51,7 @@ func (c collector) Collect(metrics chan<- prometheus.Metric) {
 	}
 	out := sink(metrics)
 	out.replica(stats)
+	out.channels(stats.Channels, err == nil)
 	out.pool(c.pool.Stat())
 }
 
@@ -92,8 +93,8 @@ func (s sink) counter(name, help string, value float64) {
 	s <- prometheus.MustNewConstMetric(describe(name, help), prometheus.CounterValue, value)
 }
 
-func describe(name, help string) *prometheus.Desc {
-	return prometheus.NewDesc("intray_"+name, help, nil, nil)
+func describe(name, help string, labels ...string) *prometheus.Desc {
+	return prometheus.NewDesc("intray_"+name, help, labels, nil)
 }
 
 func oneIf(yes bool) float64 {
