@@ -34,6 +34,18 @@ func (Directory) Users(ctx context.Context, q access.Querier, ids []string) ([]a
 	}, "SELECT id, name, email, disabled FROM intray.users($1::text[])", ids)
 }
 
+// GrantedClusters returns the clusters that the user's grants name. On any other
+// they can do just what they can everywhere.
+func (Directory) GrantedClusters(ctx context.Context, q access.Querier, user string) ([]string, error) {
+	return db.Column[string](ctx, q, "SELECT DISTINCT cluster_id FROM intray.role_grant WHERE user_id = $1::text AND cluster_id <> ''", user)
+}
+
+// HasGrantOn reports whether any grant names the cluster.
+func (Directory) HasGrantOn(ctx context.Context, q access.Querier, cluster string) (named bool, err error) {
+	err = q.QueryRow(ctx, "SELECT EXISTS (SELECT FROM intray.role_grant WHERE cluster_id = $1::text)", cluster).Scan(&named)
+	return named, err
+}
+
 // collect returns a query's rows, and an empty list if there are none.
 func collect[T any](ctx context.Context, q access.Querier, scan func(access.Row) (T, error), query string, args ...any) ([]T, error) {
 	values := []T{}

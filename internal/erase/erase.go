@@ -9,14 +9,15 @@ import (
 	"github.com/intray-go/intray/internal/check"
 	"github.com/intray-go/intray/internal/db"
 	"github.com/intray-go/intray/internal/delivery"
+	"github.com/intray-go/intray/internal/held"
 	"github.com/intray-go/intray/internal/item"
 )
 
 // steps each remove what one store keeps of a user. Items come last, since an
 // earlier step may post to the user.
-var steps = []func(ctx context.Context, q access.Querier, user string) error{
-	delivery.Erase,
-	item.Erase,
+func steps(pool *db.Pool) []func(ctx context.Context, q access.Querier, user string) error {
+	operations := held.Store{Items: item.NewStore(pool, account.Directory{}), OnChange: delivery.OperationChanged}
+	return []func(context.Context, access.Querier, string) error{operations.CancelAllOf, delivery.Erase, item.Erase}
 }
 
 // User erases a user in one transaction, and reports whether they had an
@@ -29,7 +30,7 @@ func User(ctx context.Context, pool *db.Pool, id string) (known bool, err error)
 		if known, err = account.Erase(ctx, q, id); err != nil {
 			return err
 		}
-		for _, step := range steps {
+		for _, step := range steps(pool) {
 			if err := step(ctx, q, id); err != nil {
 				return err
 			}

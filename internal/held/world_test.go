@@ -3,18 +3,22 @@ package held_test
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"net/http"
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/require"
 
 	"github.com/intray-go/intray"
 	"github.com/intray-go/intray/access"
 	"github.com/intray-go/intray/approval"
 	"github.com/intray-go/intray/internal/apitest"
+	"github.com/intray-go/intray/internal/db"
 	"github.com/intray-go/intray/internal/dbtest"
 	"github.com/intray-go/intray/internal/held"
+	"github.com/intray-go/intray/internal/item"
 	"github.com/intray-go/intray/internal/source"
 )
 
@@ -148,6 +152,25 @@ func (w world) reaches(op approval.Operation, state approval.State) approval.Ope
 func (w world) age(op approval.Operation, by time.Duration) {
 	w.t.Helper()
 	w.Exec(`UPDATE intray.held_operation SET expires_at = expires_at - $2::interval, lease_until = lease_until - $2::interval WHERE id = $1`, op.ID, by)
+}
+
+// storeOn is a replica's store without the replica.
+func storeOn(connections *pgxpool.Pool) *held.Store {
+	pool := db.NewPool(connections)
+	return &held.Store{Pool: pool, Items: item.NewStore(pool, apitest.Host{}), Directory: apitest.Host{}, Provider: provider{}, Log: slog.Default()}
+}
+
+// sweep does now what every replica does within a minute.
+func (w world) sweep(store *held.Store) {
+	w.t.Helper()
+	for _, job := range store.Jobs() {
+		require.Less(w.t, job.Every, time.Minute)
+		for more := true; more; {
+			var err error
+			more, err = job.Step(w.t.Context())
+			require.NoError(w.t, err)
+		}
+	}
 }
 
 func (w world) stored() int { return w.Int("SELECT count(*) FROM intray.held_operation") }

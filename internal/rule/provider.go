@@ -41,11 +41,18 @@ func (p Provider) Decide(ctx context.Context, q access.Querier, op approval.Oper
 		op.Operation, check.Quote(op.Cluster)), nil
 }
 
+// grantFinder is the built-in directory.
+type grantFinder interface {
+	HasGrantOn(ctx context.Context, q access.Querier, cluster string) (bool, error)
+}
+
 // granted reports whether a grant names the cluster. A host's directory cannot
 // list its grants, but it shows one when somebody holds the rule's permission on
 // the cluster and not everywhere.
 func (p Provider) granted(ctx context.Context, q access.Querier, cluster, permission string) (bool, error) {
-	if permission == "" {
+	if builtIn, ok := p.Directory.(grantFinder); ok {
+		return builtIn.HasGrantOn(ctx, q, cluster)
+	} else if permission == "" {
 		return false, nil
 	}
 	here, err := p.Directory.Holders(ctx, q, permission, cluster)

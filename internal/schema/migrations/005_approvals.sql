@@ -6,7 +6,7 @@
 CREATE TABLE intray.held_operation (
     id              text COLLATE "C" PRIMARY KEY,
     -- The order of lists.
-    seq             bigint GENERATED ALWAYS AS IDENTITY UNIQUE,
+    seq             bigint GENERATED ALWAYS AS IDENTITY,
     created_at      timestamptz NOT NULL DEFAULT clock_timestamp(),
 
     -- person:ID, token:SOURCE or plugin:SOURCE. A token and a plugin of one name are strangers here.
@@ -44,9 +44,13 @@ CREATE TABLE intray.held_operation (
 ) WITH (autovacuum_vacuum_scale_factor = 0.02);
 
 CREATE UNIQUE INDEX held_operation_key ON intray.held_operation (opener, idempotency_key) WHERE idempotency_key IS NOT NULL;
-CREATE INDEX held_operation_requester ON intray.held_operation (requester, seq);
-CREATE INDEX held_operation_opener ON intray.held_operation (opener, seq);
-CREATE INDEX held_operation_cluster ON intray.held_operation (cluster, seq);
+-- For the lists that include the past. Every row has seq > 0, but a query must
+-- say so to use them, which keeps a plan made for a small table from looking
+-- for open operations here.
+CREATE INDEX held_operation_all ON intray.held_operation (seq) WHERE seq > 0;
+CREATE INDEX held_operation_requester ON intray.held_operation (requester, seq) WHERE seq > 0;
+CREATE INDEX held_operation_opener ON intray.held_operation (opener, seq) WHERE seq > 0;
+CREATE INDEX held_operation_cluster ON intray.held_operation (cluster, seq) WHERE seq > 0;
 -- These hold only open operations, so the past does not slow what uses them.
 CREATE INDEX held_operation_held ON intray.held_operation (permission, cluster, seq) WHERE state = 'held';
 CREATE INDEX held_operation_approved ON intray.held_operation (opener, operation, seq) WHERE state = 'approved';

@@ -1,0 +1,140 @@
+package held
+
+import (
+	"context"
+	"slices"
+
+	"github.com/intray-go/intray/access"
+	"github.com/intray-go/intray/internal/check"
+	"github.com/intray-go/intray/internal/db"
+	"github.com/intray-go/intray/problem"
+)
+
+// selection is a condition on the table, which is tried with each pair of key
+// and cluster as the row "wanted". An index gives each pair's newest first.
+type selection struct {
+	condition      string
+	keys, clusters []string
+}
+
+// pastToo is true of every row, and admits a query to the indexes that have them all.
+const pastToo = "seq > 0"
+
+func (s *selection) add(key, cluster string) {
+	s.keys, s.clusters = append(s.keys, key), append(s.clusters, cluster)
+}
+
+func (s *Store) selection(ctx context.Context, v viewer, query Query) (selection, error) {
+	switch {
+	case query.Scope == "mine" && v.user == "":
+		return selection{pastToo + " AND o.opener = wanted.key", []string{v.opener}, []string{""}}, nil
+	case query.Scope == "mine": // a person is the requester of all that they open
+		return selection{pastToo + " AND o.requester = wanted.key", []string{v.user}, []string{""}}, nil
+	case query.Scope != "decidable" && query.Scope != "all":
+		return selection{}, problem.Invalid("scope %s must be mine, decidable or all", check.Quote(query.Scope))
+	case v.user == "":
+		return selection{}, problem.Forbidden("a source sees only what it opened; use scope=mine")
+	case query.Scope == "all":
+		return s.audited(ctx, v, query.Cluster)
+	}
+	return s.decidable(ctx, v)
+}
+
+const awaitsCaller = `state = 'held' AND o.permission = wanted.key AND o.cluster = wanted.cluster
+	AND due_at > now() AND requester <> wanted.caller
+	AND (SELECT true FROM intray.held_event WHERE operation_id = o.id AND actor = wanted.caller AND vote IS NOT NULL) IS NULL`
+
+// decidable asks the directory, and not who was told, so that a new grant counts at once.
+func (s *Store) decidable(ctx context.Context, v viewer) (selection, error) {
+	selected := selection{condition: awaitsCaller}
+	scopes, err := s.heldScopes(ctx)
+	if err != nil {
+		return selected, err
+	}
+	granted, listed, err := v.grantedClusters(ctx)
+	if err != nil {
+		return selected, err
+	}
+	for _, held := range scopes {
+		can, err := v.can(ctx, held.permission, "")
+		if _, found := slices.BinarySearch(granted, held.cluster); err == nil && !can && (found || !listed) {
+			can, err = v.can(ctx, held.permission, held.cluster)
+		}
+		if err != nil {
+			return selected, err
+		} else if can {
+			selected.add(held.permission, held.cluster)
+		}
+	}
+	return selected, nil
+}
+
+func (s *Store) audited(ctx context.Context, v viewer, only string) (selection, error) {
+	selected := selection{condition: pastToo + " AND o.cluster = wanted.cluster"}
+	clusters := []string{only}
+	if only == "" {
+		if everywhere, err := v.can(ctx, auditPermission, ""); err != nil || everywhere {
+			return selection{pastToo, []string{""}, []string{""}}, err
+		}
+		granted, listed, err := v.grantedClusters(ctx)
+		if clusters = granted; !listed {
+			err = s.Pool.Read(ctx, db.Into(&clusters), clustersQuery)
+		}
+		if err != nil {
+			return selected, err
+		}
+	}
+	for _, cluster := range clusters {
+		if can, err := v.can(ctx, auditPermission, cluster); err != nil {
+			return selected, err
+		} else if can {
+			selected.add("", cluster)
+		}
+	}
+	return selected, nil
+}
+
+// grantLister is the built-in directory. A host's has to be asked about each cluster in turn.
+type grantLister interface {
+	GrantedClusters(ctx context.Context, q access.Querier, user string) ([]string, error)
+}
+
+// grantedClusters returns the clusters of the viewer's grants, sorted, if the directory can list them.
+func (v viewer) grantedClusters(ctx context.Context) (clusters []string, listed bool, err error) {
+	lister, listed := v.directory.(grantLister)
+	if listed {
+		clusters, err = lister.GrantedClusters(ctx, v.q, v.user)
+		slices.Sort(clusters)
+	}
+	return clusters, listed, err
+}
+
+// These two skip through an index from one value to the next, so they cost a
+// step for each value, however many operations have it.
+const (
+	clustersQuery = `WITH RECURSIVE found AS (
+			SELECT '' COLLATE "C" AS cluster
+			UNION ALL
+			SELECT (SELECT min(cluster) FROM intray.held_operation WHERE ` + pastToo + ` AND cluster > found.cluster)
+			FROM found WHERE cluster IS NOT NULL)
+		SELECT cluster FROM found WHERE cluster <> ''`
+	heldScopesQuery = `WITH RECURSIVE found AS (
+			SELECT '' COLLATE "C" AS permission, '' COLLATE "C" AS cluster
+			UNION ALL
+			SELECT next.* FROM found, LATERAL (
+				SELECT permission, cluster FROM intray.held_operation
+				WHERE state = 'held' AND (permission, cluster) > (found.permission, found.cluster)
+				ORDER BY permission, cluster LIMIT 1) next)
+		SELECT permission, cluster FROM found WHERE permission <> ''`
+)
+
+// heldScopes returns the permissions and clusters that some operation is waiting on.
+func (s *Store) heldScopes(ctx context.Context) (scopes []scope, err error) {
+	err = s.Pool.Read(ctx, func(row access.Row) error {
+		var held scope
+		err := row.Scan(&held.permission, &held.cluster)
+		scopes = append(scopes, held)
+		return err
+	}, heldScopesQuery)
+	return scopes, err
+}
