@@ -31,6 +31,8 @@ type serveSettings struct {
 
 	Delivery deliverySettings `embed:""`
 
+	approvalSettings
+
 	MetricsListen string `env:"INTRAY_METRICS_LISTEN" placeholder:"ADDRESS" help:"Where to serve /metrics for Prometheus (default: nowhere)."`
 	LogFormat     string `env:"INTRAY_LOG_FORMAT" default:"text" help:"text or json."`
 	LogLevel      string `env:"INTRAY_LOG_LEVEL" default:"info" help:"debug, info, warn or error."`
@@ -46,6 +48,9 @@ func (c *serveCommand) trayConfig(localURL string, logger *slog.Logger) (intray.
 		AllowedOrigins: tidyList(c.AllowedOrigins),
 		TrustedProxies: tidyList(c.TrustedProxies),
 		JWT:            intray.JWT{Secret: c.JWTSecret, JWKSURL: c.JWKSURL, Issuer: c.JWTIssuer, Audience: c.JWTAudience},
+	}
+	if err := c.addApprovals(&config); err != nil {
+		return config, err
 	}
 	if c.StopDelay < 0 {
 		return config, badSetting("STOP_DELAY", errors.New("it cannot be negative"))

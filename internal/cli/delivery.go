@@ -7,6 +7,7 @@ import (
 	"github.com/intray-go/intray"
 	"github.com/intray-go/intray/away"
 	"github.com/intray-go/intray/internal/mail"
+	"github.com/intray-go/intray/internal/signed"
 	"github.com/intray-go/intray/internal/webhook"
 )
 
@@ -41,7 +42,7 @@ func (s deliverySettings) addChannels(config *intray.Config) error {
 	}
 	if s.WebhookURL != "" || s.WebhookSecret != "" {
 		sender, err := webhook.NewSender(s.WebhookURL, s.WebhookSecret)
-		if errors.Is(err, webhook.ErrURL) {
+		if errors.Is(err, signed.ErrURL) {
 			return badSetting("WEBHOOK_URL", err)
 		} else if err != nil {
 			return badSetting("WEBHOOK_SECRET", err)

@@ -22,6 +22,7 @@ import (
 	"github.com/intray-go/intray/approval"
 	"github.com/intray-go/intray/away"
 	"github.com/intray-go/intray/inbox"
+	"github.com/intray-go/intray/internal/signed"
 	"github.com/intray-go/intray/internal/webhook"
 )
 
@@ -97,11 +98,11 @@ func TestSettingsAreForgivenOrRefusedByName(t *testing.T) {
 	}{
 		{" HTTPS://acme.example/hook?a=b\r\n", secret + "\r\n", nil},
 		{url, strings.TrimPrefix(secret, "whsec_"), nil},
-		{"acme.example/hook", secret, webhook.ErrURL},
-		{"ftp://acme.example", secret, webhook.ErrURL},
-		{url, "", webhook.ErrSecret},
-		{url, "whsec_c2hvcnQ=", webhook.ErrSecret},
-		{url, "a long phrase, which is not base64 at all", webhook.ErrSecret},
+		{"acme.example/hook", secret, signed.ErrURL},
+		{"ftp://acme.example", secret, signed.ErrURL},
+		{url, "", signed.ErrSecret},
+		{url, "whsec_c2hvcnQ=", signed.ErrSecret},
+		{url, "a long phrase, which is not base64 at all", signed.ErrSecret},
 	} {
 		_, err := webhook.NewSender(c.url, c.secret)
 		require.ErrorIs(t, err, c.want, c)
