@@ -30,6 +30,7 @@ type commands struct {
 	Post     postCommand     `cmd:"" group:"Talking to a server" help:"Post a notice."`
 	Resolve  resolveCommand  `cmd:"" group:"Talking to a server" help:"Mark the items of a key as settled."`
 	Withdraw withdrawCommand `cmd:"" group:"Talking to a server" help:"Delete the items of a key."`
+	Run      runCommand      `cmd:"" group:"Talking to a server" help:"Run a command once it is approved."`
 	Inbox    inboxCommands   `cmd:"" group:"Talking to a server" help:"Read, watch and tidy your inbox."`
 
 	User   userCommands   `cmd:"" group:"Working on the database" help:"Manage the built-in users."`
@@ -38,6 +39,7 @@ type commands struct {
 	Revoke revokeCommand  `cmd:"" group:"Working on the database" help:"Take a grant away."`
 	Token  tokenCommands  `cmd:"" group:"Working on the database" help:"Manage users' API tokens."`
 	Source sourceCommands `cmd:"" group:"Working on the database" help:"Manage who may post."`
+	Rule   ruleCommands   `cmd:"" group:"Working on the database" help:"Say what needs approval, and by whom."`
 }
 
 const description = `intray gives every user of an application an inbox, a live stream and approvals.
