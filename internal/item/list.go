@@ -103,8 +103,7 @@ func (q Query) conditions() (conditions string, args []any, err error) {
 	if err := cmp.Or(check.OptionalName("source", from), check.OptionalName("kind", kind), badSeverity, check.Text("q", q.Search, maxSearch)); err != nil {
 		return "", nil, err
 	}
-	// Spelled so that no index but the user's own can serve it.
-	and("source || '' = %s", from)
+	and("(source = %s) IS TRUE", from)
 	and("kind = %s", kind)
 	if q.Severity != "" {
 		and("severity = %s", string(severity))

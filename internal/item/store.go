@@ -36,9 +36,10 @@ func NewStore(pool *db.Pool, directory access.Directory) *Store {
 // If ctx ends first, they fail.
 func (s *Store) Close(ctx context.Context) error { return s.queue.close(ctx) }
 
-// Conditions on a row, spelled as the partial indexes spell them.
+// Conditions on a row. IS TRUE keeps a condition from choosing an index, here
+// that of the purge; the others are spelled as the partial indexes spell them.
 const (
-	alive  = "expires_at > now()"
+	alive  = "(expires_at > now()) IS TRUE"
 	awake  = "snoozed_until IS NULL"
 	unread = "read_at IS NULL"
 )

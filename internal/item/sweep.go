@@ -29,7 +29,7 @@ func (s *Store) Purge(ctx context.Context) (more bool, err error) {
 
 // Wake returns a batch of snoozed items that are due to the top of their lists.
 func (s *Store) Wake(ctx context.Context) (more bool, err error) {
-	return s.sweep(ctx, update(wake), "snoozed_until", "true")
+	return s.sweep(ctx, "UPDATE intray.inbox_item SET "+wake, "snoozed_until", "true")
 }
 
 // sweep skips locked rows, so it waits for nobody and replicas share the work.

@@ -16,7 +16,13 @@ const (
 	maxIDs        = 100
 	longestSnooze = 90 * 24 * time.Hour
 
-	listed   = "id = ANY ($2::bigint[])"
+	// Joins item to wanted. A plain = or ANY lets the planner pass over all of a
+	// user's rows when it expects few; this can only be a look-up for each id.
+	lookUp = "item.recipient = ANY (ARRAY[wanted.user_id]) AND item.id BETWEEN wanted.item_id AND wanted.item_id"
+
+	owned   = "intray.inbox_item item WHERE recipient = $1::text"
+	deleted = "DELETE FROM intray.inbox_item item USING wanted"
+
 	unsend   = "unsent_since = NULL, away_round = NULL"
 	markRead = "read_at = now(), expires_at = intray.expiry(expires_at, now()), " + unsend
 	// The end of a snooze is like a new arrival: at the top, unseen by older lists, and sent on if it stays unread.
@@ -26,8 +32,7 @@ const (
 
 // MarkRead marks those of ids read that are the user's, and returns how many changed.
 func (s *Store) MarkRead(ctx context.Context, user string, ids []string) (int, error) {
-	// Spelled so that the primary key serves it, and not the index of all unread items.
-	return s.changeListed(ctx, user, ids, "num_nulls(read_at) = 1", update(markRead))
+	return s.changeListed(ctx, user, ids, unread, update(markRead))
 }
 
 // MarkUnread undoes [Store.MarkRead], and with it the earlier expiry.
@@ -40,7 +45,7 @@ var snapshotPattern = regexp.MustCompile(`^\d{1,19}:\d{1,19}:(\d{1,19}(,\d{1,19}
 // MarkAllRead marks the user's unread list read. With the asOf of a [Page], it
 // leaves what had not committed when that page was fetched.
 func (s *Store) MarkAllRead(ctx context.Context, user, asOf string) (int, error) {
-	const which = unread + " AND " + awake
+	const which = owned + " AND " + unread + " AND " + awake
 	if asOf == "" {
 		return s.change(ctx, user, which, update(markRead))
 	}
@@ -73,8 +78,8 @@ func (s *Store) Snooze(ctx context.Context, user string, ids []string, until *ti
 
 // Delete removes one of the user's items. Another user's is not found.
 func (s *Store) Delete(ctx context.Context, user, id string) error {
-	deleted, err := s.changeListed(ctx, user, []string{id}, "true", "DELETE FROM intray.inbox_item")
-	if err == nil && deleted == 0 {
+	n, err := s.changeListed(ctx, user, []string{id}, "true", deleted)
+	if err == nil && n == 0 {
 		return problem.NotFound("you have no item %s; it may have been deleted, posted again or expired", check.Quote(id))
 	}
 	return err
@@ -83,11 +88,13 @@ func (s *Store) Delete(ctx context.Context, user, id string) error {
 // Erase deletes all the user's items and mutes in the transaction q.
 func Erase(ctx context.Context, q access.Querier, user string) error {
 	_, err := q.Exec(ctx, "WITH unmuted AS (DELETE FROM intray.mute WHERE user_id = $1::text), "+
-		changeQuery("true", "DELETE FROM intray.inbox_item"), user)
+		changeQuery(owned, deleted), user)
 	return err
 }
 
-func update(assignments string) string { return "UPDATE intray.inbox_item SET " + assignments }
+func update(assignments string) string {
+	return "UPDATE intray.inbox_item item SET " + assignments + " FROM wanted"
+}
 
 func (s *Store) changeListed(ctx context.Context, user string, ids []string, which, statement string, args ...any) (int, error) {
 	if len(ids) > maxIDs {
@@ -99,23 +106,23 @@ func (s *Store) changeListed(ctx context.Context, user string, ids []string, whi
 			numbers = append(numbers, id)
 		}
 	}
-	return s.change(ctx, user, listed+" AND "+which, statement, append([]any{numbers}, args...)...)
+	const listed = "(SELECT $1::text AS user_id, unnest($2::bigint[]) AS item_id) wanted, intray.inbox_item item WHERE " + lookUp
+	return s.change(ctx, user, listed+" AND ("+which+") IS TRUE", statement, append([]any{numbers}, args...)...)
 }
 
 func (s *Store) change(ctx context.Context, user, which, statement string, args ...any) (changed int, err error) {
-	err = s.pool.Write(ctx, &changed, "WITH "+changeQuery(alive+" AND "+which, statement), append([]any{user}, args...)...)
+	err = s.pool.Write(ctx, &changed, "WITH "+changeQuery(which+" AND "+alive, statement), append([]any{user}, args...)...)
 	return changed, err
 }
 
-// changeQuery continues a WITH. It locks the chosen rows of the user $1 in the
-// order that all writers use, applies the statement, signals, and counts them.
-// A row that was posted again during a wait for its lock has a new id, and is left.
+// changeQuery continues a WITH. It locks the rows of the user $1 that which
+// selects, in the order that all writers use, applies the statement, signals,
+// and counts them. A row that was posted again during the wait for its lock has
+// a new id, and is left.
 func changeQuery(which, statement string) string {
-	return `changed AS (
-		` + statement + ` WHERE recipient = $1::text AND id = ANY (ARRAY(
-			SELECT id FROM intray.inbox_item WHERE recipient = $1::text AND ` + which + `
-			ORDER BY source, dedupe_key, id FOR UPDATE))
-		RETURNING 1)
+	return `wanted AS MATERIALIZED (
+		SELECT recipient AS user_id, id AS item_id FROM ` + which + ` ORDER BY source, dedupe_key, id FOR UPDATE OF item
+	), changed AS (` + statement + ` WHERE ` + lookUp + ` RETURNING 1)
 	SELECT total FROM (SELECT count(*) AS total FROM changed) counted,
 		intray.signal('` + string(bus.Inbox) + `', CASE WHEN total > 0 THEN ARRAY[$1::text] END)`
 }

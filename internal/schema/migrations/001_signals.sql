@@ -3,6 +3,13 @@
 -- +goose Up
 -- +goose StatementBegin
 
+-- The spelling that sources, kinds and topics share.
+CREATE FUNCTION intray.is_name(value text) RETURNS boolean
+LANGUAGE plpgsql IMMUTABLE STRICT AS $$
+BEGIN
+    RETURN value ~ '^[a-z][a-z0-9._-]*$' AND length(value) <= 64;
+END $$;
+
 CREATE TABLE intray.setting (
     only_row       boolean PRIMARY KEY DEFAULT true CHECK (only_row),
     -- Any role may LISTEN, and a plain hash of an address is easily guessed.
@@ -32,7 +39,7 @@ END $$;
 -- two transactions that signal a new topic do not wait for each other.
 CREATE TABLE intray.topic (
     key      bytea       NOT NULL,
-    name     text        NOT NULL CHECK (name ~ '^[a-z][a-z0-9._-]*$' AND length(name) <= 64),
+    name     text        NOT NULL CHECK (intray.is_name(name)),
     added_at timestamptz NOT NULL DEFAULT clock_timestamp()
 );
 CREATE INDEX topic_key ON intray.topic (key, added_at);

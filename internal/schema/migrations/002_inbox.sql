@@ -6,6 +6,24 @@
 -- +goose Up
 -- +goose StatementBegin
 
+-- The rules that CHECKs call are PL/pgSQL, which is compiled once for a session
+-- and not, as SQL would be, for each statement.
+
+-- Holds nothing but Unicode's white space.
+CREATE FUNCTION intray.is_blank(value text) RETURNS boolean
+LANGUAGE plpgsql IMMUTABLE STRICT AS $$
+BEGIN
+    RETURN ltrim(value, E' \u0009\u000A\u000B\u000C\u000D\u0085\u00A0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200A\u2028\u2029\u202F\u205F\u3000') = '';
+END $$;
+
+-- A path that a browser keeps on the same origin, with no dot segment, encoded or not.
+CREATE FUNCTION intray.is_in_app_path(link text) RETURNS boolean
+LANGUAGE plpgsql IMMUTABLE STRICT AS $$
+BEGIN
+    RETURN link ~ $re$\A/[A-Za-z0-9][^\\\u0001-\u0020\u007f-\u009f]*\Z$re$ AND strpos(link, '//') = 0
+        AND (strpos(link, '.') + strpos(link, '%') = 0 OR link !~* '^[^?#]*(?:/|%2f|%5c)(?:[.]|%2e){1,2}(?:$|[/?#]|%2f|%5c)');
+END $$;
+
 CREATE SEQUENCE intray.item_id;
 
 CREATE TABLE intray.inbox_item (
@@ -40,19 +58,15 @@ CREATE TABLE intray.inbox_item (
     data          json,
 
     PRIMARY KEY (recipient, id),
-    CONSTRAINT recipient_has_1_to_200_characters CHECK (length(recipient) BETWEEN 1 AND 200),
-    CONSTRAINT source_is_a_lower_case_name CHECK (source ~ '^[a-z][a-z0-9._-]*$' AND length(source) <= 64),
-    CONSTRAINT dedupe_key_has_1_to_200_characters CHECK (length(dedupe_key) BETWEEN 1 AND 200),
-    CONSTRAINT kind_is_a_lower_case_name CHECK (kind = '' OR kind ~ '^[a-z][a-z0-9._-]*$' AND length(kind) <= 64),
-    CONSTRAINT severity_is_info_success_warning_or_danger CHECK (severity = ANY ('{info,success,warning,danger}')),
-    CONSTRAINT title_has_up_to_200_characters_and_is_not_blank CHECK (length(title) <= 200
-        AND title ~ '[^\t-\r \u0085\u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]'),
-    CONSTRAINT body_has_up_to_2000_characters CHECK (length(body) <= 2000),
-    CONSTRAINT link_is_an_in_app_path_of_up_to_500_characters CHECK (length(link) <= 500
-        AND link ~ '^/[A-Za-z0-9]'
-        AND link !~ '//|[\\\u0001-\u0020\u007f-\u009f]'
-        AND link !~* '^[^?#]*(?:/|%2f|%5c)(?:\.|%2e){1,2}(?:$|[/?#]|%2f|%5c)'),
-    CONSTRAINT data_is_an_object_of_up_to_4096_bytes CHECK (octet_length(data::text) <= 4096 AND starts_with(data::text, '{'))
+    CONSTRAINT recipient CHECK (length(recipient) BETWEEN 1 AND 200),
+    CONSTRAINT source CHECK (intray.is_name(source)),
+    CONSTRAINT dedupe_key CHECK (length(dedupe_key) BETWEEN 1 AND 200),
+    CONSTRAINT kind CHECK (kind = '' OR intray.is_name(kind)),
+    CONSTRAINT severity CHECK (severity = ANY ('{info,success,warning,danger}')),
+    CONSTRAINT title CHECK (length(title) <= 200 AND NOT intray.is_blank(title)),
+    CONSTRAINT body CHECK (length(body) <= 2000),
+    CONSTRAINT link CHECK (length(link) <= 500 AND intray.is_in_app_path(link)),
+    CONSTRAINT data CHECK (octet_length(data::text) <= 4096 AND starts_with(data::text, '{'))
 ) WITH (autovacuum_vacuum_scale_factor = 0.02);
 
 CREATE UNIQUE INDEX inbox_item_key ON intray.inbox_item (source, dedupe_key, recipient) WHERE dedupe_key IS NOT NULL;
@@ -136,37 +150,41 @@ BEGIN
     PERFORM intray.signal('i', recipients);
 END $$;
 
--- Resolve and withdraw lock first, and find their rows again by recipient,
--- because a re-post that they waited for has changed the id.
+-- Resolve and withdraw lock in one statement and write in the next, which sees
+-- the rows as a re-post that they waited for has left them.
 CREATE FUNCTION intray.resolve_items(of_source text, of_key text, new_title text) RETURNS integer
 LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off AS $$
 DECLARE
     at timestamptz := clock_timestamp();
-    recipients text[] := ARRAY(
-        SELECT recipient FROM intray.inbox_item
-        WHERE source = of_source AND dedupe_key = of_key AND expires_at > at AND (resolved_at IS NULL OR title <> new_title)
-        ORDER BY recipient FOR UPDATE);
+    locked tid[];
+    recipients text[];
 BEGIN
+    SELECT array_agg(ctid), array_agg(recipient) INTO locked, recipients FROM (
+        SELECT ctid, recipient FROM intray.inbox_item
+        WHERE source = of_source AND dedupe_key = of_key AND (expires_at > at AND (resolved_at IS NULL OR title <> new_title)) IS TRUE
+        ORDER BY recipient FOR UPDATE) item;
     UPDATE intray.inbox_item
     SET title = coalesce(new_title, title), resolved_at = coalesce(resolved_at, at), read_at = coalesce(read_at, at),
         expires_at = intray.expiry(expires_at, at), unsent_since = NULL, away_round = NULL
-    WHERE source = of_source AND dedupe_key = of_key AND recipient = ANY (recipients);
+    WHERE ctid = ANY (locked);
     PERFORM intray.signal('i', recipients);
-    RETURN cardinality(recipients);
+    RETURN coalesce(cardinality(recipients), 0);
 END $$;
 
 CREATE FUNCTION intray.withdraw_items(of_source text, of_key text) RETURNS integer
 LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off AS $$
 DECLARE
     at timestamptz := clock_timestamp();
-    recipients text[] := ARRAY(
-        SELECT recipient FROM intray.inbox_item
-        WHERE source = of_source AND dedupe_key = of_key AND expires_at > at
-        ORDER BY recipient FOR UPDATE);
+    locked tid[];
+    recipients text[];
 BEGIN
-    DELETE FROM intray.inbox_item WHERE source = of_source AND dedupe_key = of_key AND recipient = ANY (recipients);
+    SELECT array_agg(ctid), array_agg(recipient) INTO locked, recipients FROM (
+        SELECT ctid, recipient FROM intray.inbox_item
+        WHERE source = of_source AND dedupe_key = of_key AND (expires_at > at) IS TRUE
+        ORDER BY recipient FOR UPDATE) item;
+    DELETE FROM intray.inbox_item WHERE ctid = ANY (locked);
     PERFORM intray.signal('i', recipients);
-    RETURN cardinality(recipients);
+    RETURN coalesce(cardinality(recipients), 0);
 END $$;
 
 REVOKE ALL ON ALL FUNCTIONS IN SCHEMA intray FROM PUBLIC;

@@ -6,8 +6,7 @@
 -- +goose StatementBegin
 
 CREATE TABLE intray.source (
-    name       text COLLATE "C" PRIMARY KEY
-               CHECK (name ~ '^[a-z][a-z0-9._-]*$' AND length(name) <= 64 AND name NOT IN ('approvals', 'intray')),
+    name       text COLLATE "C" PRIMARY KEY CHECK (intray.is_name(name) AND name NOT IN ('approvals', 'intray')),
     token_hash bytea       NOT NULL UNIQUE,
     db_role    text        UNIQUE,
     unattended boolean     NOT NULL,
@@ -29,13 +28,23 @@ BEGIN
     RETURN tied;
 END $$;
 
-CREATE FUNCTION intray.require(holds boolean, complaint text) RETURNS void
+-- Input is refused before it reaches the CHECKs, because their error names no
+-- limit, and shows the caller the whole row.
+CREATE FUNCTION intray.refuse(complaint text) RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
-    IF holds IS NOT TRUE THEN
-        RAISE invalid_parameter_value USING MESSAGE = complaint;
+    IF complaint IS NOT NULL THEN
+        RAISE check_violation USING MESSAGE = complaint;
     END IF;
 END $$;
+
+CREATE FUNCTION intray.title_fault(title text) RETURNS text
+LANGUAGE sql IMMUTABLE
+RETURN CASE WHEN title IS NULL OR length(title) > 200 OR intray.is_blank(title) THEN 'title needs 1 to 200 characters, not all blank' END;
+
+CREATE FUNCTION intray.key_fault(dedupe_key text) RETURNS text
+LANGUAGE sql IMMUTABLE
+RETURN CASE WHEN coalesce(length(dedupe_key), 0) NOT BETWEEN 1 AND 200 THEN 'dedupe_key needs 1 to 200 characters' END;
 
 -- Returns the number of distinct recipients. data may be text, json or jsonb.
 CREATE FUNCTION intray.post(
@@ -50,16 +59,27 @@ DECLARE
     compact text;
 BEGIN
     -- A type of the caller's own could bring a cast, which would run with the owner's rights.
-    PERFORM intray.require(pg_typeof(data) = ANY ('{text,varchar,json,jsonb}'), 'data must be text, json or jsonb');
+    PERFORM intray.refuse('data must be text, json or jsonb') WHERE pg_typeof(data) <> ALL ('{text,varchar,json,jsonb}'::regtype[]);
     -- Drops the white space outside strings. Parsing would fail on some valid JSON.
-    compact := nullif(regexp_replace(data::text::json::text, E'("(?:[^"\\\\]|\\\\.)*")|[ \t\r\n]+', E'\\1', 'g'), 'null');
+    compact := nullif(regexp_replace(data::text::json::text, $re$("(?:[^"\\]|\\.)*")|[ \t\r\n]+$re$, $re$\1$re$, 'g'), 'null');
     users := ARRAY(SELECT DISTINCT recipient COLLATE "C" FROM unnest(recipients) recipient);
-    PERFORM intray.require(cardinality(users) BETWEEN 1 AND 500,
-        format('a post needs 1 to 500 distinct recipients, and this one has %s', cardinality(users)));
-    PERFORM intray.require(coalesce(ttl_seconds, 0) >= 0, 'ttl_seconds cannot be negative');
+    severity := coalesce(nullif(lower(btrim(severity) COLLATE "C"), ''), 'info');
+    PERFORM intray.refuse(coalesce(intray.title_fault(title), CASE
+        WHEN cardinality(users) NOT BETWEEN 1 AND 500
+            THEN format('a post needs 1 to 500 distinct recipients, and this one has %s', cardinality(users))
+        WHEN EXISTS (SELECT FROM unnest(users) id WHERE coalesce(length(id), 0) NOT BETWEEN 1 AND 200)
+            THEN 'each id in recipients needs 1 to 200 characters'
+        WHEN length(body) > 2000 THEN format('body has %s characters and the limit is 2000', length(body))
+        WHEN link <> '' AND (length(link) > 500 OR NOT intray.is_in_app_path(link))
+            THEN 'link must be a path inside the application, such as /deploys/42, of up to 500 characters'
+        WHEN octet_length(compact) > 4096 OR NOT starts_with(compact, '{') THEN 'data must be a JSON object of up to 4096 bytes when compact'
+        WHEN kind <> '' AND NOT intray.is_name(kind) THEN 'kind must be a lower-case name of up to 64 characters, such as build.failed'
+        WHEN severity NOT IN ('info', 'success', 'warning', 'danger') THEN 'severity must be info, success, warning or danger'
+        WHEN ttl_seconds < 1 THEN 'ttl_seconds must be at least 1'
+        WHEN dedupe_key <> '' THEN intray.key_fault(dedupe_key)
+    END));
     PERFORM intray.post_items(users, ARRAY[1], ARRAY[cardinality(users)], ARRAY[source], ARRAY[dedupe_key],
-        ARRAY[coalesce(kind, '')], ARRAY[coalesce(nullif(lower(btrim(severity) COLLATE "C"), ''), 'info')], ARRAY[title],
-        ARRAY[coalesce(body, '')], ARRAY[link], ARRAY[compact],
+        ARRAY[coalesce(kind, '')], ARRAY[severity], ARRAY[title], ARRAY[coalesce(body, '')], ARRAY[link], ARRAY[compact],
         ARRAY[least(coalesce(ttl_seconds, 0), 1000000000) * 1000000], ARRAY[coalesce(quiet, false)]);
     RETURN cardinality(users);
 END $$;
@@ -79,9 +99,10 @@ BEGIN
         RAISE feature_not_supported USING MESSAGE = 'the users are in the host''s own directory, which SQL cannot ask',
             HINT = 'Find the holders in your own tables and call intray.post.';
     END IF;
-    PERFORM intray.require(permission ~ '^[^\s:*]+:[^\s*]+$', 'permission must be spelled resource:verb, such as invoice:approve');
+    PERFORM intray.refuse('permission must be spelled resource:verb, such as invoice:approve')
+    WHERE permission IS NULL OR permission !~ '^[^[:space:]:*]+:[^[:space:]*]+$';
     users := ARRAY(SELECT * FROM intray.holders(permission, coalesce(cluster_id, '')));
-    PERFORM intray.require(cardinality(users) > 0, format('no_holders: no enabled user holds %L', permission));
+    PERFORM intray.refuse(format('no_holders: no enabled user holds %L; check its spelling', permission)) WHERE cardinality(users) = 0;
     users := ARRAY(SELECT unnest(users) EXCEPT SELECT unnest(exclude));
     IF cardinality(users) = 0 THEN
         RETURN 0;
@@ -92,17 +113,14 @@ END $$;
 CREATE FUNCTION intray.resolve(dedupe_key text, title text DEFAULT NULL) RETURNS integer
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    PERFORM intray.require(length(dedupe_key) BETWEEN 1 AND 200, 'dedupe_key needs 1 to 200 characters');
+    PERFORM intray.refuse(coalesce(intray.key_fault(dedupe_key), CASE WHEN title <> '' THEN intray.title_fault(title) END));
     RETURN intray.resolve_items(intray.calling_source(), dedupe_key, nullif(title, ''));
-EXCEPTION WHEN check_violation THEN
-    -- The violation's detail would show the caller a stored item.
-    RAISE check_violation USING MESSAGE = 'title needs 1 to 200 characters, not all blank';
 END $$;
 
 CREATE FUNCTION intray.withdraw(dedupe_key text) RETURNS integer
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    PERFORM intray.require(length(dedupe_key) BETWEEN 1 AND 200, 'dedupe_key needs 1 to 200 characters');
+    PERFORM intray.refuse(intray.key_fault(dedupe_key));
     RETURN intray.withdraw_items(intray.calling_source(), dedupe_key);
 END $$;
 
