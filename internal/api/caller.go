@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/intray-go/intray/access"
+	"github.com/intray-go/intray/internal/account"
 	"github.com/intray-go/intray/internal/check"
 	"github.com/intray-go/intray/internal/revoke"
 	"github.com/intray-go/intray/internal/source"
@@ -22,6 +23,11 @@ const (
 	anyone  callers = 0 // with no credential
 	people  callers = 1
 	sources callers = 2
+	// Only people with the cookie, so that neither an API token nor a JWT can be
+	// turned into a credential that outlasts it.
+	sessions = people | 4
+	// Only people who are present. The vote itself refuses their scripts.
+	voters = people | 8
 )
 
 var errNoCredential = problem.Unauthenticated("sign in, or send a valid token in the header Authorization: Bearer TOKEN")
@@ -49,6 +55,9 @@ func (s *Server) admit(c *call, allowed callers) error {
 	}
 	if allowed&people == 0 {
 		return problem.Forbidden("this route needs a source token; get one with: intray source add NAME")
+	}
+	if _, inSession := account.SessionID(c.person); allowed == sessions && !inSession {
+		return problem.Forbidden("an API token or a JWT cannot manage credentials; sign in to the console")
 	}
 	return nil
 }

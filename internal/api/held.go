@@ -13,7 +13,8 @@ func (s *Server) heldRoutes() []route {
 	return []route{
 		endpoint(route{
 			pattern: "POST" + path, name: "requestOperation", callers: either, status: http.StatusCreated,
-			summary: "Ask for approval to do something",
+			summary:  "Ask for approval to do something",
+			refusals: []string{"denied", "no_approvers", "key_reused", "unknown_requester", "too_many_open"},
 		}, s.requestOperation),
 		endpoint(route{
 			pattern: "GET" + path, name: "listOperations", callers: either,
@@ -24,24 +25,29 @@ func (s *Server) heldRoutes() []route {
 			summary: "Get an operation, or wait until it is no longer held",
 		}, s.getOperation),
 		endpoint(route{
-			pattern: "POST" + path + "/{id}/decision", name: "decideOperation", callers: people,
-			summary: "Approve or reject an operation",
+			pattern: "POST" + path + "/{id}/decision", name: "decideOperation", callers: voters,
+			summary:  "Approve or reject an operation",
+			refusals: []string{"vote_refused", "wrong_state", "already_voted", "params_mismatch"},
 		}, s.decideOperation),
 		endpoint(route{
 			pattern: "POST" + path + "/{id}/cancel", name: "cancelOperation", callers: either,
-			summary: "Give up an operation that I opened or requested",
+			summary:  "Give up an operation that I opened or requested",
+			refusals: []string{"wrong_state"},
 		}, s.cancelOperation),
 		endpoint(route{
 			pattern: "POST" + path + "/{id}/claim", name: "claimOperation", callers: either,
-			summary: "Become the one runner of an approved operation",
+			summary:  "Become the one runner of an approved operation",
+			refusals: []string{"wrong_state", "already_claimed", "refused"},
 		}, s.claimOperation),
 		endpoint(route{
 			pattern: "POST" + path + "/{id}/heartbeat", name: "renewLease", callers: either,
-			summary: "Renew the runner's lease",
+			summary:  "Renew the runner's lease",
+			refusals: []string{"wrong_state", "already_claimed"},
 		}, s.renewLease),
 		endpoint(route{
 			pattern: "POST" + path + "/{id}/finish", name: "finishOperation", callers: either,
-			summary: "Say how the run ended",
+			summary:  "Say how the run ended",
+			refusals: []string{"wrong_state", "already_claimed"},
 		}, s.finishOperation),
 	}
 }

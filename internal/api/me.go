@@ -58,14 +58,3 @@ func ending[Input, Reply any](s *Server, serve func(*call, Input) (Reply, error)
 		return reply, err
 	}
 }
-
-// inSession keeps a route from API tokens and JWTs, so that neither can be
-// turned into a credential that outlasts it.
-func inSession[Input, Reply any](serve func(*call, Input) (Reply, error)) func(*call, Input) (Reply, error) {
-	return func(c *call, in Input) (reply Reply, err error) {
-		if _, ok := account.SessionID(c.person); !ok {
-			return reply, problem.Forbidden("an API token or a JWT cannot manage credentials; sign in to the console")
-		}
-		return serve(c, in)
-	}
-}

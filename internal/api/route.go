@@ -31,6 +31,11 @@ type route struct {
 	status  int           // of success, if not 200, or 204 for a reply of [none]
 	timeout time.Duration // if not requestTimeout
 
+	// These only describe it.
+	refusals []string // the codes of its problems, beyond those that any route may give
+	events   []string // what it sends, if it is a stream
+	media    string   // the type of any other reply that is [written]
+
 	input, reply reflect.Type
 	serve        func(*call) error
 }

@@ -1,10 +1,19 @@
 package api
 
+import _ "embed" // for the OpenAPI document
+
+// The document is generated from the routes by a test, so that a host links no generator.
+//
+//go:generate go test -run TestDocumentIsCurrent -update
+//go:embed openapi.json
+var document []byte
+
 func (s *Server) serviceRoutes() []route {
 	return []route{
 		endpoint(route{pattern: "GET /healthz", name: "health", summary: "Answer while the process runs"}, health),
 		endpoint(route{pattern: "GET /readyz", name: "readiness", summary: "Answer 200 while the database and the bus work"}, s.readiness),
 		endpoint(route{pattern: "GET /api/v1/config", name: "settings", summary: "Tell a page how this installation is set up"}, s.settings),
+		endpoint(route{pattern: "GET /openapi.json", name: "describe", summary: "Get this document", media: "application/json"}, describe),
 	}
 }
 
@@ -26,3 +35,9 @@ type Settings struct {
 }
 
 func (s *Server) settings(*call, none) (Settings, error) { return s.Settings, nil }
+
+func describe(c *call, _ none) (written, error) {
+	c.w.Header()["Content-Type"] = jsonType
+	_, _ = c.w.Write(document) // a client that left needs no error
+	return written{}, nil
+}

@@ -9,24 +9,26 @@ func (s *Server) sessionRoutes() []route {
 	return []route{
 		endpoint(route{
 			pattern: "POST /api/v1/session", name: "signIn", callers: anyone,
-			summary: "Sign in by password or one-time link, and get the cookie",
+			summary:  "Sign in by password or one-time link, and get the cookie",
+			refusals: []string{"unauthenticated", "too_many_requests"},
 		}, ending(s, s.signIn)),
 		endpoint(route{
-			pattern: "DELETE /api/v1/session", name: "signOut", callers: people,
+			pattern: "DELETE /api/v1/session", name: "signOut", callers: sessions,
 			summary: "End this session",
-		}, inSession(ending(s, s.signOut))),
+		}, ending(s, s.signOut)),
 		endpoint(route{
-			pattern: "GET /api/v1/me/sessions", name: "listSessions", callers: people,
+			pattern: "GET /api/v1/me/sessions", name: "listSessions", callers: sessions,
 			summary: "List where I am signed in",
-		}, inSession(s.listSessions)),
+		}, s.listSessions),
 		endpoint(route{
-			pattern: "DELETE /api/v1/me/sessions/{id}", name: "endSession", callers: people,
+			pattern: "DELETE /api/v1/me/sessions/{id}", name: "endSession", callers: sessions,
 			summary: "End one of my sessions",
-		}, inSession(ending(s, s.endSession))),
+		}, ending(s, s.endSession)),
 		endpoint(route{
-			pattern: "PUT /api/v1/me/password", name: "changePassword", callers: people,
-			summary: "Set my password, and end my other sessions",
-		}, inSession(ending(s, s.changePassword))),
+			pattern: "PUT /api/v1/me/password", name: "changePassword", callers: sessions,
+			summary:  "Set my password, and end my other sessions",
+			refusals: []string{"sign_in_name_taken", "too_many_requests"},
+		}, ending(s, s.changePassword)),
 	}
 }
 
@@ -67,8 +69,8 @@ type sessionList struct {
 }
 
 func (s *Server) listSessions(c *call, _ none) (sessionList, error) {
-	sessions, err := account.Sessions(c, s.Pool, c.person)
-	return sessionList{sessions}, err
+	found, err := account.Sessions(c, s.Pool, c.person)
+	return sessionList{found}, err
 }
 
 func (s *Server) endSession(c *call, _ none) (none, error) {

@@ -11,10 +11,12 @@ func (s *Server) streamRoutes() []route {
 		endpoint(route{
 			pattern: "GET /api/v1/me/stream", name: "streamMine", callers: people,
 			summary: "Hear when my items or held operations change",
+			events:  []string{"resync", "inbox", "held", "ping", "reconnect", "evicted"},
 		}, s.streamMine),
 		endpoint(route{
 			pattern: "GET /api/v1/stream", name: "streamCluster", callers: people,
 			summary: "Hear the topics that are signalled on a cluster",
+			events:  []string{"resync", "changed", "ping", "reconnect", "evicted"},
 		}, s.streamCluster),
 		endpoint(route{
 			pattern: "POST /api/v1/clusters/{id}/signals", name: "signalCluster", callers: sources,

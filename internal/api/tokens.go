@@ -10,17 +10,18 @@ import (
 func (s *Server) tokenRoutes() []route {
 	return []route{
 		endpoint(route{
-			pattern: "GET /api/v1/me/tokens", name: "listTokens", callers: people,
+			pattern: "GET /api/v1/me/tokens", name: "listTokens", callers: sessions,
 			summary: "List my API tokens",
-		}, inSession(s.listTokens)),
+		}, s.listTokens),
 		endpoint(route{
-			pattern: "POST /api/v1/me/tokens", name: "addToken", callers: people, status: http.StatusCreated,
-			summary: "Make an API token, which is shown once",
-		}, inSession(s.addToken)),
+			pattern: "POST /api/v1/me/tokens", name: "addToken", callers: sessions, status: http.StatusCreated,
+			summary:  "Make an API token, which is shown once",
+			refusals: []string{"too_many_tokens"},
+		}, s.addToken),
 		endpoint(route{
-			pattern: "DELETE /api/v1/me/tokens/{id}", name: "revokeToken", callers: people,
+			pattern: "DELETE /api/v1/me/tokens/{id}", name: "revokeToken", callers: sessions,
 			summary: "Revoke one of my API tokens",
-		}, inSession(ending(s, s.revokeToken))),
+		}, ending(s, s.revokeToken)),
 	}
 }
 

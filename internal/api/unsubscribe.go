@@ -22,11 +22,11 @@ func (s *Server) unsubscribeRoutes() []route {
 	input, reply := reflect.TypeFor[none](), reflect.TypeFor[written]()
 	return []route{
 		{
-			pattern: "GET " + delivery.UnsubscribePath + "{token}", name: "offerUnsubscribe", input: input, reply: reply,
+			pattern: "GET " + delivery.UnsubscribePath + "{token}", name: "offerUnsubscribe", input: input, reply: reply, media: "text/html",
 			summary: "Show a page that offers to turn mail off, and change nothing", serve: s.offerUnsubscribe,
 		},
 		{
-			pattern: unsubscribePattern, name: "unsubscribe", input: input, reply: reply,
+			pattern: unsubscribePattern, name: "unsubscribe", input: input, reply: reply, media: "text/html",
 			summary: "Turn mail off in one click, as RFC 8058 describes", serve: s.unsubscribe,
 		},
 	}
