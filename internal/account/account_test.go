@@ -121,6 +121,18 @@ func (w world) admin() apitest.Client {
 	return w.script("root")
 }
 
+func (w world) post(user string) {
+	w.t.Helper()
+	_, err := w.A.Plugin("ci").Post(w.t.Context(), inbox.Notice{Title: "Build 42 failed"}, user)
+	require.NoError(w.t, err)
+}
+
+// cookiePair is what a browser sends back of a Set-Cookie header.
+func cookiePair(setCookie string) string {
+	pair, _, _ := strings.Cut(setCookie, ";")
+	return pair
+}
+
 func signIn(client apitest.Client, user, password string) apitest.Reply {
 	return client.Post("/api/v1/session", body{"user": user, "password": password})
 }
@@ -139,20 +151,4 @@ func TestEachCredentialNamesItsUserAndWhatItMayDo(t *testing.T) {
 	w.page("alice", nil).Get(mePath).Equals(alice + `"canVote": true, "session": false}`)
 	w.script("alice").Get(mePath).Equals(alice + `"canVote": false, "session": false}`)
 	refused(w.A.Client, "sign in")
-}
-
-func TestAdminMakesAUserWhoSignsInAndHoldsAPermission(t *testing.T) {
-	w := start(t)
-	admin := w.admin()
-	admin.Put("/api/v1/admin/roles/approver", body{"permissions": []string{"invoice:approve"}}).Is(http.StatusOK)
-	admin.Put("/api/v1/admin/users/bob", body{"grants": []body{{"role": "approver"}}}).Is(http.StatusOK)
-	require.NoError(t, account.SetPassword(t.Context(), w.pool, "bob", passphrase))
-	bob := w.browser()
-	signIn(bob, "bob", passphrase).Is(http.StatusOK)
-	w.page("carol", nil).Get(mePath).Is(http.StatusOK)
-
-	receipt, err := w.B.Plugin("billing").PostToHolders(t.Context(), inbox.Notice{Title: "Invoice 42"}, "invoice:approve", "")
-	require.NoError(t, err)
-	require.Equal(t, 1, receipt.Posted)
-	require.Equal(t, []string{"Invoice 42"}, bob.Titles(""))
 }

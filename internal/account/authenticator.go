@@ -19,7 +19,7 @@ import (
 )
 
 var (
-	errNoCredential = problem.Unauthenticated("sign in, or send a valid token in the header Authorization: Bearer TOKEN")
+	errNoCredential = errors.New("no credential") // the API words this one
 	errSessionEnded = problem.Unauthenticated("this session has ended; sign in again")
 	errUnknownToken = problem.Unauthenticated("this API token is unknown, has expired or was revoked; make one with: intray token add USER")
 	errNotAToken    = problem.Unauthenticated("this is not an API token, and JWTs are off; to accept them, set INTRAY_JWT_SECRET or INTRAY_JWKS_URL (Config.JWT)")

@@ -93,10 +93,14 @@ func (t *tally) take(ctx context.Context, count string, limit int) (tries int, e
 	return tries, nil
 }
 
-// refund changes one row at a time, so it cannot deadlock.
+// refund changes one row at a time, so it cannot deadlock. It keeps no empty
+// count, whose time would tell when somebody signed in.
 func (t *tally) refund(ctx context.Context) error {
 	for _, key := range t.taken {
 		if _, err := t.pool.Exec(ctx, "UPDATE intray.password_try SET tries = tries - 1 WHERE key = $1::bytea AND tries > 0", key); err != nil {
+			return err
+		}
+		if _, err := t.pool.Exec(ctx, "DELETE FROM intray.password_try WHERE key = $1::bytea AND tries = 0", key); err != nil {
 			return err
 		}
 	}

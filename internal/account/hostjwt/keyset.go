@@ -1,6 +1,7 @@
 package hostjwt
 
 import (
+	"bytes"
 	"context"
 	"crypto/ecdsa"
 	"crypto/ed25519"
@@ -158,7 +159,7 @@ func (s *KeySet) download(ctx context.Context) ([]key, error) {
 // parseKeys passes over the keys that cannot check a signature, as RFC 7517 asks.
 func parseKeys(body []byte) (keys []key, err error) {
 	var set struct{ Keys []json.RawMessage }
-	if json.Unmarshal(body, &set) != nil || set.Keys == nil {
+	if json.Unmarshal(bytes.TrimPrefix(body, []byte("\ufeff")), &set) != nil || set.Keys == nil {
 		return nil, errors.New(`the reply is not a JWKS, {"keys": […]}, of up to 1 MiB; for OpenID Connect, give the jwks_uri of the discovery document`)
 	}
 	for _, raw := range set.Keys {
