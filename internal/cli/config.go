@@ -29,7 +29,7 @@ type serveSettings struct {
 	JWTIssuer     string `env:"INTRAY_JWT_ISSUER" placeholder:"ISS" group:"Tokens that your application signs" help:"The iss that tokens must have."`
 	JWTAudience   string `env:"INTRAY_JWT_AUDIENCE" placeholder:"intray" group:"Tokens that your application signs" help:"The aud that tokens must have."`
 
-	Delivery deliverySettings `embed:""`
+	Delivery deliverySettings `embed:"" group:"Reaching people who are away"`
 
 	approvalSettings
 

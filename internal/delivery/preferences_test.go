@@ -80,7 +80,7 @@ func TestRacingChangesNeverMixTheirLists(t *testing.T) {
 		racers.Go(func() { replies[i] = alice.Put(preferences, body{"muted": []body{{"source": fmt.Sprint("s", i)}}}) })
 	}
 	racers.Wait()
-	for _, reply := range append(replies, alice.Get(preferences)) {
+	for _, reply := range slices.Concat(replies, []apitest.Reply{alice.Get(preferences)}) {
 		require.Len(t, apitest.As[delivery.Preferences](reply.Is(http.StatusOK)).Muted, 1)
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/intray-go/intray/problem"
 )
 
-// UnsubscribePath, followed by a token, is where a user turns their mail off.
+// UnsubscribePath and then a token is where a user turns their mail off.
 const UnsubscribePath = "/unsubscribe/"
 
 // subscription returns the token that turns the user's mail off, or "" if it is

@@ -1,8 +1,11 @@
 package delivery_test
 
 import (
+	"crypto/sha256"
+	"encoding/base64"
 	"net/http"
 	"path"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -22,6 +25,8 @@ func TestOpeningTheUnsubscribeLinkChangesNothingAndPostingToItStopsMail(t *testi
 	page := w.A.Get(link + "?utm_source=gateway").Is(http.StatusOK)
 	require.Contains(t, page.Body, `<form method="post">`)
 	require.Equal(t, "no-store", page.Header.Get("Cache-Control"))
+	style := sha256.Sum256([]byte(regexp.MustCompile("<style>(.+)</style>").FindStringSubmatch(page.Body)[1]))
+	require.Contains(t, page.Header.Get("Content-Security-Policy"), base64.StdEncoding.EncodeToString(style[:]))
 	for _, wrong := range []string{link + "0", "/unsubscribe/alice", "/unsubscribe/%00%ff"} {
 		require.Contains(t, w.A.Get(wrong).Is(http.StatusNotFound).Body, "This link does not work")
 		w.A.Post(wrong, "List-Unsubscribe=One-Click").Is(http.StatusNotFound)

@@ -124,7 +124,7 @@ func TestServerURLsAreReadAsPeopleTypeThem(t *testing.T) {
 	t.Parallel()
 	for text, want := range map[string]Server{
 		"smtp://localhost:1025":                {host: "localhost", port: 1025},
-		" SMTP://Mail.Example.com/\r\n":        {host: "mail.example.com", port: 587},
+		"\tSMTP://Mail.Example.com/ \r\n":      {host: "mail.example.com", port: 587},
 		"smtps://me@example.com:p%23w@[::1]":   {host: "::1", port: 465, user: "me@example.com", password: "p#w", implicitTLS: true},
 		"smtp://apikey:SG.a-b_c@example.com:2": {host: "example.com", port: 2, user: "apikey", password: "SG.a-b_c"},
 	} {
