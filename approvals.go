@@ -10,7 +10,8 @@ import (
 
 // Request asks for approval, and returns the operation as held or, if the
 // provider allows it, as approved. Inside a transaction nobody hears of it
-// before the commit, and an error leaves the transaction usable.
+// before the commit, and an error leaves the transaction usable, unless a
+// deadline cut one of its queries short.
 //
 // Among the codes of its problems are "denied", "no_approvers" and "too_many_open".
 func (p *Plugin) Request(ctx context.Context, request approval.Request) (approval.Operation, error) {

@@ -112,7 +112,7 @@ func (c *runCommand) getLeave(ctx context.Context, term terminal, program string
 		return runner, nil
 	case ctx.Err() != nil:
 		err = errors.New("interrupted while waiting")
-	case waiting.Err() != nil:
+	case waiting.Err() != nil && runner.Operation.State == approval.Held:
 		err = fmt.Errorf("it was not approved within %s", c.Timeout)
 	}
 	leaving, cancel := context.WithTimeout(context.WithoutCancel(ctx), giveUpPatience)

@@ -49,10 +49,14 @@ func (c *Client) Ask(ctx context.Context, request approval.Request) (*Runner, er
 // Await returns when the operation is no longer held. Until then it calls
 // waiting now and again, with the reason if the server is away.
 func (r *Runner) Await(ctx context.Context, waiting func(away error)) error {
-	for r.Operation.State == approval.Held {
+	if r.Operation.State == approval.Held {
 		waiting(nil)
+	}
+	for r.Operation.State == approval.Held {
 		err := persist(ctx, untilDone, func() error {
-			_ = r.heartbeat(ctx) // whatever is wrong, the next call shows it too
+			if r.heartbeat(ctx) == nil { // whatever is wrong, the next call shows it too
+				waiting(nil)
+			}
 			err := r.call(ctx, http.MethodGet, "?wait=50", nil)
 			if Temporary(err) && ctx.Err() == nil {
 				waiting(err)
@@ -83,11 +87,8 @@ func (r *Runner) Claim(ctx context.Context) error {
 // KeepLease sends heartbeats until ctx ends. If the lease lapses all the same,
 // Finish still settles the outcome.
 func (r *Runner) KeepLease(ctx context.Context) {
-	for {
+	for sweep.Sleep(ctx, heartbeatEvery) {
 		_ = persist(ctx, untilDone, func() error { return r.heartbeat(ctx) })
-		if !sweep.Sleep(ctx, heartbeatEvery) {
-			return
-		}
 	}
 }
 

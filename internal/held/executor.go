@@ -87,11 +87,12 @@ func (e *Executors) Start(ctx context.Context) {
 func (e *Executors) Stop(ctx context.Context) error {
 	e.mu.Lock()
 	e.launch = nil
+	idle := len(e.registered) == 0
 	e.mu.Unlock()
 	defer e.cutShort()
 	inTime := context.AfterFunc(ctx, e.cutShort)
 	e.workers.Wait()
-	if !inTime() && len(e.registered) > 0 {
+	if !inTime() && !idle {
 		return fmt.Errorf("waiting for executors: %w", ctx.Err())
 	}
 	return nil

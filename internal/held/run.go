@@ -27,7 +27,9 @@ func (s *Store) Claim(ctx context.Context, c Caller, id, claimID string) (approv
 	default:
 	}
 	claimed, err := s.change(ctx, nil, id, func(l locked) error {
-		if l.State != approval.Approved {
+		if l.State == approval.Executing && l.claimID == claimID {
+			return l.renew(ctx) // a runner that only now hears of its claim needs a whole lease
+		} else if l.State != approval.Approved {
 			return nil
 		}
 		switch enabled, err := s.requesterEnabled(ctx, l.q, l.Requester); {
@@ -59,20 +61,22 @@ var errOtherClaim = problem.Conflict("already_claimed", "another claimId has cla
 // Heartbeat renews the lease of the runner that claimed the operation or, before
 // the claim, that of a request with keepAlive.
 func (s *Store) Heartbeat(ctx context.Context, c Caller, id, claimID string) (approval.Operation, error) {
-	return s.asRunner(ctx, c, id, claimID, func(l locked) error {
-		lease := waitLease
-		if l.State == approval.Executing {
-			lease = runLease
-		}
-		renewed, err := l.q.Exec(ctx, `UPDATE intray.held_operation SET lease_until = clock_timestamp() + $2::bigint * interval '1 microsecond'
-			WHERE id = $1::text AND lease_until IS NOT NULL`, id, lease.Microseconds())
-		if err != nil {
-			return err
-		} else if renewed == 0 {
-			return l.wrongState("renew a lease on")
-		}
-		return l.reload(ctx)
-	})
+	return s.asRunner(ctx, c, id, claimID, func(l locked) error { return l.renew(ctx) })
+}
+
+func (l locked) renew(ctx context.Context) error {
+	lease := waitLease
+	if l.State == approval.Executing {
+		lease = runLease
+	}
+	renewed, err := l.q.Exec(ctx, `UPDATE intray.held_operation SET lease_until = clock_timestamp() + $2::bigint * interval '1 microsecond'
+		WHERE id = $1::text AND lease_until IS NOT NULL`, l.ID, lease.Microseconds())
+	if err != nil {
+		return err
+	} else if renewed == 0 {
+		return l.wrongState("renew a lease on")
+	}
+	return l.reload(ctx)
 }
 
 // Report is how a run ended, as its runner sends it.

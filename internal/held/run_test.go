@@ -48,9 +48,9 @@ func TestASilentRunnerEndsAsOutcomeUnknownAndOnlyItCanSettleThat(t *testing.T) {
 	w := start(t, 1)
 	op := w.running()
 	require.WithinDuration(t, op.History[3].At.Add(time.Minute), *op.ExpiresAt, 10*time.Second)
-	for range 3 {
-		w.age(op, 30*time.Second)
-		require.Equal(t, approval.Executing, ok(heartbeat(w.ci, op, "first")).State)
+	for _, renew := range []func(apitest.Client, approval.Operation, string) apitest.Reply{heartbeat, claim, heartbeat} {
+		w.age(op, 31*time.Second)
+		require.Equal(t, approval.Executing, ok(renew(w.ci, op, "first")).State)
 	}
 	w.age(op, time.Minute)
 	w.reaches(op, approval.OutcomeUnknown)

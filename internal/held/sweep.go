@@ -11,11 +11,7 @@ import (
 	"github.com/intray-go/intray/internal/sweep"
 )
 
-const (
-	sweepBatch = 100
-	// An operation that a host's transaction has locked is left for the next round.
-	sweepPatience = time.Second
-)
+const sweepBatch = 100
 
 // Jobs returns the ending of overdue operations and the search for late approvers.
 func (s *Store) Jobs() []sweep.Job {
@@ -39,7 +35,7 @@ func (s *Store) Jobs() []sweep.Job {
 }
 
 func (s *Store) endOverdue(ctx context.Context) (more bool, err error) {
-	return s.changeEach(ctx, func(context.Context, locked) error { return nil }, // change has ended it
+	return s.changeEach(ctx, func(locked) error { return nil }, // change has ended it
 		"SELECT id FROM intray.held_operation WHERE due_at <= now() ORDER BY due_at LIMIT $1::integer")
 }
 
@@ -50,7 +46,7 @@ func (s *Store) updateApprovers(ctx context.Context, held scope) (more bool, err
 	if err != nil {
 		return false, err
 	}
-	return s.changeEach(ctx, func(ctx context.Context, l locked) error { return l.askAnew(ctx, held) },
+	return s.changeEach(ctx, func(l locked) error { return l.askAnew(ctx, held) },
 		`SELECT id FROM intray.held_operation WHERE state = 'held' AND permission = $2::text AND cluster = $3::text
 			AND asked <> array_remove(coalesce($4::text[], '{}'), requester) LIMIT $1::integer`, held.permission, held.cluster, holders)
 }
@@ -80,16 +76,15 @@ func (l locked) askAnew(ctx context.Context, held scope) error {
 }
 
 // changeEach changes each operation that the query finds, whose $1 is the size
-// of a batch, in a transaction of its own. One that fails holds no other up.
-func (s *Store) changeEach(ctx context.Context, fn func(context.Context, locked) error, query string, args ...any) (more bool, err error) {
+// of a batch, in a transaction of its own. One that fails, or that a host's
+// transaction has locked, is left for the next round and holds no other up.
+func (s *Store) changeEach(ctx context.Context, fn func(locked) error, query string, args ...any) (more bool, err error) {
 	var ids []string
-	if err := s.Pool.Read(ctx, db.Into(&ids), query, append([]any{sweepBatch}, args...)...); err != nil {
+	if err := s.Pool.Read(ctx, db.Into(&ids), query+" FOR NO KEY UPDATE SKIP LOCKED", append([]any{sweepBatch}, args...)...); err != nil {
 		return false, err
 	}
 	for _, id := range ids {
-		ctx, cancel := context.WithTimeout(ctx, sweepPatience)
-		_, failed := s.change(ctx, nil, id, func(l locked) error { return fn(ctx, l) })
-		cancel()
+		_, failed := s.change(ctx, nil, id, fn)
 		err = errors.Join(err, failed)
 	}
 	return len(ids) == sweepBatch, err

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	_ "github.com/jackc/pgx/v5/stdlib"
@@ -172,4 +173,24 @@ func TestTheHookHearsEveryChangeInsideItsTransaction(t *testing.T) {
 	require.NoError(t, err)
 	url := " https://example.com/" + op.ID
 	require.Equal(t, []string{"held" + url, "voted" + url, "approved" + url, "cancelled" + url}, heard)
+}
+
+func TestAnOperationThatAHostHasLockedDelaysNoOthersExpiry(t *testing.T) {
+	w := start(t, 1)
+	require.NoError(t, errors.Join(w.A.Tray.Stop(t.Context()), w.B.Tray.Stop(t.Context())))
+	locked, err := w.A.Plugin("billing").Request(t.Context(), refund())
+	require.NoError(t, err)
+	other := w.hold()
+	w.age(locked, 25*time.Hour)
+	w.age(other, 24*time.Hour)
+	_, err = w.begin("pool").Cancel(t.Context(), locked.ID)
+	require.Equal(t, "wrong_state", problem.Code(err))
+	host, err := w.Pool.Begin(t.Context())
+	require.NoError(t, err)
+	defer host.Rollback(context.Background())
+	_, err = host.Exec(t.Context(), "SELECT FROM intray.held_operation WHERE id = $1 FOR UPDATE", locked.ID)
+	require.NoError(t, err)
+
+	w.sweep(storeOn(w.B.Pool))
+	require.Equal(t, []approval.State{approval.Held, approval.Expired}, []approval.State{w.now(locked).State, w.now(other).State})
 }

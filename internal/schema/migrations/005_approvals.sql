@@ -51,6 +51,7 @@ CREATE INDEX held_operation_all ON intray.held_operation (seq) WHERE seq > 0;
 CREATE INDEX held_operation_requester ON intray.held_operation (requester, seq) WHERE seq > 0;
 CREATE INDEX held_operation_opener ON intray.held_operation (opener, seq) WHERE seq > 0;
 CREATE INDEX held_operation_cluster ON intray.held_operation (cluster, seq) WHERE seq > 0;
+CREATE INDEX held_operation_state ON intray.held_operation (state, seq) WHERE seq > 0;
 -- These hold only open operations, so the past does not slow what uses them.
 CREATE INDEX held_operation_held ON intray.held_operation (permission, cluster, seq) WHERE state = 'held';
 CREATE INDEX held_operation_approved ON intray.held_operation (opener, operation, seq) WHERE state = 'approved';
