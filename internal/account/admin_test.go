@@ -9,8 +9,11 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/intray-go/intray"
 	"github.com/intray-go/intray/internal/account"
 	"github.com/intray-go/intray/internal/apitest"
+	"github.com/intray-go/intray/internal/db"
+	"github.com/intray-go/intray/internal/dbtest"
 	"github.com/intray-go/intray/internal/source"
 )
 
@@ -103,4 +106,28 @@ func TestCommandsSayWhatWasProbablyMeant(t *testing.T) {
 	roles, err := account.Roles(ctx, w.pool)
 	require.NoError(t, err)
 	require.Equal(t, []account.Role{{Name: "viewer", Permissions: []string{"cluster:read"}}}, roles)
+}
+
+// Behind a pooler in transaction mode, pgx cannot ask the server for a statement's types.
+func TestAccountsWorkWithoutPreparedStatements(t *testing.T) {
+	t.Parallel()
+	database := dbtest.New(t)
+	replica := apitest.Start(t, database.URL+"&default_query_exec_mode=exec", intray.Config{JWT: intray.JWT{Secret: jwtSecret}})
+	w := world{&apitest.Pair{DB: database, A: replica}, t, db.NewPool(replica.Pool)}
+	admin, browser := w.admin(), w.browser()
+	w.page("alice", body{"name": "Alice"}).Get(mePath).Is(http.StatusOK)
+	admin.Put(alicePath, body{"email": "alice@example.com", "grants": []body{{"role": "admin"}}}).Is(http.StatusOK)
+	admin.Put(alicePath, body{"grants": []body{}}).Equals(`{"id": "alice", "name": "Alice", "email": "alice@example.com", "enabled": true, "grants": []}`)
+	w.session("alice").Put("/api/v1/me/password", body{"password": passphrase}).Is(http.StatusNoContent)
+	signIn(browser, "alice", passphrase).Is(http.StatusOK)
+	browser.Post(tokensPath, body{"name": "script", "expiresAt": "2999-01-01T00:00:00Z"}).Is(http.StatusCreated)
+	require.Len(t, sessionsOf(browser), 2)
+	w.post("alice")
+	admin.Post(alicePath+"/sign-out", nil).Is(http.StatusNoContent)
+	refused(browser)
+	admin.Delete(alicePath).Is(http.StatusNoContent)
+	_, err := account.Purge(w.pool).Step(t.Context())
+	require.NoError(t, err)
+	_, err = account.Roles(t.Context(), w.pool)
+	require.NoError(t, err)
 }

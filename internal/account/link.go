@@ -13,8 +13,7 @@ import (
 	"github.com/intray-go/intray/problem"
 )
 
-// LinkLife is how long a one-time link can be used.
-const LinkLife = time.Hour
+const linkLife = time.Hour
 
 var errBadLink = problem.Unauthenticated("this link was used, has expired or is incomplete; an operator can make another with: intray user link ID")
 
@@ -22,7 +21,7 @@ var errBadLink = problem.Unauthenticated("this link was used, has expired or is 
 func NewLink(ctx context.Context, pool *db.Pool, publicURL, user string) (string, error) {
 	var code string
 	err := withUser(ctx, pool, user, func(q access.Querier) (err error) {
-		_, code, err = linkKind.issue(ctx, q, user, "", "", new(time.Now().Add(LinkLife)))
+		_, code, err = linkKind.issue(ctx, q, user, "", "", new(time.Now().Add(linkLife)))
 		return err
 	})
 	// A fragment reaches no server's log.
