@@ -78,10 +78,16 @@ func (s *Server) Handler() (http.Handler, error) {
 		}
 	}
 	mux := http.NewServeMux()
+	ours := map[string]bool{"/api/": true} // whatever the method, these paths are no page's
 	for _, r := range s.routes() {
 		mux.Handle(r.pattern, s.handle(r))
+		if _, path, _ := strings.Cut(r.pattern, " "); !strings.HasPrefix(path, "/api/") {
+			ours[path] = true
+		}
 	}
-	mux.Handle("/api/", s.handle(route{serve: func(c *call) error { return noRoute(mux, c) }}))
+	for path := range ours {
+		mux.Handle(path, s.handle(route{serve: func(c *call) error { return noRoute(mux, c) }}))
+	}
 	mux.Handle("/", s.Pages)
 	return mux, nil
 }
