@@ -37,14 +37,35 @@ func (d *Database) Count(ctx context.Context, query string, args ...any) (n int,
 	return n, err
 }
 
-// Fresh returns an empty database with settings such as [SlowCommits]. It
-// replaces the last one, so no run pays for vacuuming or flushing another's rows.
-func (r *Rig) Fresh(ctx context.Context, settings ...string) (*Database, error) {
-	return r.create(ctx, "fresh", settings)
+// The databases that others are copied from.
+const (
+	empty    = "template0"
+	migrated = "migrated"
+)
+
+// Empty returns a new database with settings such as [SlowCommits]. It replaces
+// the last one, so no run pays for vacuuming or flushing another's rows.
+func (r *Rig) Empty(ctx context.Context, settings ...string) (*Database, error) {
+	return r.create(ctx, "fresh", empty, settings...)
 }
 
-func (r *Rig) create(ctx context.Context, name string, settings []string) (*Database, error) {
-	statements := []string{"DROP DATABASE IF EXISTS " + name + " WITH (FORCE)", "CREATE DATABASE " + name}
+// Migrated is [Rig.Empty] with intray's schema.
+func (r *Rig) Migrated(ctx context.Context, settings ...string) (*Database, error) {
+	return r.create(ctx, "fresh", migrated, settings...)
+}
+
+func (r *Rig) migrate(ctx context.Context) error {
+	db, err := r.create(ctx, migrated, empty)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	_, err = r.Program.With("INTRAY_DATABASE_URL="+db.URL).Run(ctx, "migrate")
+	return err
+}
+
+func (r *Rig) create(ctx context.Context, name, template string, settings ...string) (*Database, error) {
+	statements := []string{"DROP DATABASE IF EXISTS " + name + " WITH (FORCE)", "CREATE DATABASE " + name + " TEMPLATE " + template}
 	for _, setting := range settings {
 		statements = append(statements, "ALTER DATABASE "+name+" SET "+setting)
 	}
@@ -59,16 +80,20 @@ func (r *Rig) open(ctx context.Context, name string) (*Database, error) {
 	return &Database{URL: r.server.URL(name), Pool: pool}, err
 }
 
-// Kept returns the named database if an earlier run finished filling it at the
-// same version, a plain word. Otherwise it makes it anew and calls fill.
-func (r *Rig) Kept(ctx context.Context, name, version string, fill func(*Database) error) (*Database, error) {
-	err := r.admin.QueryRow(ctx, `SELECT FROM pg_database WHERE datname = $1 AND shobj_description(oid, 'pg_database') = $2`, name, version).Scan()
+// Kept returns the named database if an earlier run finished filling it, with the
+// same schema and recipe. Otherwise it makes it anew and calls fill.
+func (r *Rig) Kept(ctx context.Context, name, recipe string, fill func(*Database) error) (*Database, error) {
+	version, err := r.version(ctx, recipe)
+	if err != nil {
+		return nil, err
+	}
+	err = r.admin.QueryRow(ctx, `SELECT FROM pg_database WHERE datname = $1 AND shobj_description(oid, 'pg_database') = $2`, name, version).Scan()
 	if err == nil {
 		return r.open(ctx, name)
 	} else if !errors.Is(err, pgx.ErrNoRows) {
 		return nil, err
 	}
-	db, err := r.create(ctx, name, nil)
+	db, err := r.create(ctx, name, migrated)
 	if err != nil {
 		return nil, err
 	}
@@ -80,4 +105,21 @@ func (r *Rig) Kept(ctx context.Context, name, version string, fill func(*Databas
 		return nil, err
 	}
 	return db, nil
+}
+
+// version is a hash of a recipe and of the schema that intray makes today.
+func (r *Rig) version(ctx context.Context, recipe string) (hash string, err error) {
+	db, err := r.open(ctx, migrated)
+	if err != nil {
+		return "", err
+	}
+	defer db.Close()
+	err = db.Pool.QueryRow(ctx, `
+		SELECT md5($1 || string_agg(part, ';' ORDER BY part COLLATE "C")) FROM (
+			SELECT pg_get_functiondef(oid) FROM pg_proc WHERE pronamespace = 'intray'::regnamespace
+			UNION ALL SELECT pg_get_constraintdef(oid) FROM pg_constraint WHERE connamespace = 'intray'::regnamespace
+			UNION ALL SELECT concat(relname, reloptions, pg_get_indexdef(oid)) FROM pg_class WHERE relnamespace = 'intray'::regnamespace
+			UNION ALL SELECT concat(table_name, ordinal_position, column_name, udt_name, column_default) FROM information_schema.columns WHERE table_schema = 'intray'
+		) parts (part)`, recipe).Scan(&hash)
+	return hash, err
 }

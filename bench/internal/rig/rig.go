@@ -100,6 +100,9 @@ func (r *Rig) start(ctx context.Context) (err error) {
 	if r.admin, err = pgxpool.New(ctx, r.server.URL("postgres")); err != nil {
 		return err
 	}
+	if err := r.migrate(ctx); err != nil {
+		return err
+	}
 	return r.admin.QueryRow(ctx, `SELECT split_part(pg_read_file('postmaster.pid'), E'\n', 1)::integer`).Scan(&r.postmaster)
 }
 

@@ -22,20 +22,15 @@ const (
 	Operation     = "deploy.run"
 )
 
-// Users gives an empty database the schema, the load's source, the approvers and
-// n more users. Those have a lesser role, each on one of a hundred clusters.
-func Users(ctx context.Context, r *rig.Rig, database *rig.Database, n int) error {
-	program := r.Program.With("INTRAY_DATABASE_URL=" + database.URL)
-	for _, args := range [][]string{{"migrate"}, {"source", "add", product.Source}} {
-		if _, err := program.Run(ctx, args...); err != nil {
-			return err
-		}
-	}
+// Users gives a migrated database the load's source, as yet without a token, the
+// approvers and n more users. Those have a lesser role, each on one of 100 clusters.
+func Users(ctx context.Context, database *rig.Database, n int) error {
 	hold := approval.Rule{Pattern: Operation, Effect: approval.Hold, Permission: Permission, Quorum: Quorum}
 	if err := rule.Set(ctx, db.Pgx(database.Pool), hold); err != nil {
 		return err
 	}
 	return database.Exec(ctx,
+		"INSERT INTO intray.source (name, token_hash, unattended) VALUES ('"+product.Source+"', '', false)",
 		"INSERT INTO intray.role (name) VALUES ('member'), ('approver')",
 		"INSERT INTO intray.role_permission (role, permission) VALUES ('member', 'cluster:read'), ('approver', '"+Permission+"')",
 		grant("member", 0, n, "'cluster-' || n % 100"), grant("approver", FirstApprover, Approvers, "'"+Cluster+"'"),

@@ -101,7 +101,11 @@ func Run(ctx context.Context, r *rig.Rig, names []string) (err error) {
 
 // measure gives a product a new database, new replicas and the machine to itself.
 func (s scenario) measure(ctx context.Context, r *rig.Rig, who, centrifugo string) (report.Sample, error) {
-	db, err := r.Fresh(ctx, s.database...)
+	create := r.Migrated
+	if who == peer {
+		create = r.Empty
+	}
+	db, err := create(ctx, s.database...)
 	if err != nil {
 		return report.Sample{}, err
 	}
@@ -109,7 +113,7 @@ func (s scenario) measure(ctx context.Context, r *rig.Rig, who, centrifugo strin
 	var p product.Product
 	if who == peer {
 		p, err = product.StartCentrifugo(ctx, r, db, centrifugo)
-	} else if err = seed.Users(ctx, r, db, r.N(users)); err == nil {
+	} else if err = seed.Users(ctx, db, r.N(users)); err == nil {
 		if who == alone {
 			return s.script.run(ctx, r, db)
 		}

@@ -96,14 +96,14 @@ func soak(ctx context.Context, r *rig.Rig) error {
 	plan.Duration = r.Soak / soakParts
 
 	rows := [][]string{slices.Concat([]string{"until", "replicas' memory MB", "table and indexes MB"}, runColumns)}
-	for part := range time.Duration(soakParts) {
+	for part := range soakParts {
 		result := plan.Run(steady)
 		plan.WarmUp = 0
 		bytes, err := s.DB.Count(ctx, "SELECT pg_total_relation_size('intray.inbox_item')")
 		if err = errors.Join(err, ctx.Err()); err != nil {
 			return err
 		}
-		until := ((part + 1) * plan.Duration).String()
+		until := (time.Duration(part+1) * plan.Duration).String()
 		r.Report.Note("soak until "+until+", p99 ms", report.Sample{Value: result.P99(), Result: result})
 		sizes := []string{until, report.Number(rig.Resident(s.PIDs...) / 1e6), report.Number(float64(bytes) / 1e6)}
 		rows = append(rows, append(sizes, runCells(result)...))

@@ -62,11 +62,11 @@ type site struct {
 
 // startFresh gives the replicas a new database with so many users, and what fill adds.
 func startFresh(ctx context.Context, r *rig.Rig, accounts int, fill func(context.Context, *rig.Database) error, settings ...string) (*site, error) {
-	db, err := r.Fresh(ctx, settings...)
+	db, err := r.Migrated(ctx, settings...)
 	if err != nil {
 		return nil, err
 	}
-	if err = seed.Users(ctx, r, db, accounts); err == nil && fill != nil {
+	if err = seed.Users(ctx, db, accounts); err == nil && fill != nil {
 		err = fill(ctx, db)
 	}
 	if err != nil {
