@@ -60,6 +60,7 @@ func TestBadAdminRequestNamesTheFieldAndChangesNothing(t *testing.T) {
 	before := admin.Get(alicePath).Body
 	for mention, request := range map[string]body{
 		"name has 201":    {"name": strings.Repeat("n", 201)},
+		"line break":      {"name": "Alice\nBcc: eve"},
 		"bare address":    {"email": "Alice <alice@example.com>"},
 		"no role":         {"name": "Changed", "enabled": false, "grants": []body{{"role": "admin"}, {"role": "absent"}}},
 		"lower-case":      {"grants": []body{{"role": "Admin"}}},

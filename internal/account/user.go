@@ -8,6 +8,7 @@ import (
 	"errors"
 	"net/mail"
 	"strings"
+	"unicode"
 
 	"github.com/intray-go/intray/access"
 	"github.com/intray-go/intray/internal/account/password"
@@ -180,6 +181,9 @@ func cleanName(name *string) error {
 		return nil
 	}
 	*name = strings.TrimSpace(*name)
+	if strings.ContainsFunc(*name, unicode.IsControl) {
+		return problem.Invalid("name holds a line break or another control character; give one line of plain text")
+	}
 	return check.Text("name", *name, maxName)
 }
 

@@ -42,11 +42,15 @@ var (
 	errBusy = problem.Unavailable("%d passwords are already waiting to be checked; try again shortly", queued)
 )
 
+// clean takes out what people cannot see: the white space that comes with a
+// file or a paste, and how their keyboard composes an accented letter.
+func clean(text string) string { return norm.NFC.String(strings.TrimSpace(text)) }
+
 // Check accepts a new password.
 func Check(text string) error {
-	switch {
-	case strings.TrimSpace(text) == "" || utf8.RuneCountInString(text) < shortest:
-		return problem.Invalid("password needs %d to %d characters, not all blank; a few words make a good one", shortest, longest)
+	switch text = clean(text); {
+	case utf8.RuneCountInString(text) < shortest:
+		return problem.Invalid("password needs %d to %d characters, without the white space around it; a few words make a good one", shortest, longest)
 	case strings.ContainsAny(text, "\r\n"):
 		return problem.Invalid("password holds a line break, which a sign-in form cannot send; remove it")
 	}
@@ -66,10 +70,6 @@ func Hash(ctx context.Context, text string) (string, error) {
 // Matches reports whether hash is of this password. It takes as long for an
 // empty hash, which matches nothing.
 func Matches(ctx context.Context, hash, text string) (bool, error) {
-	const longestForm = 4 * utf8.UTFMax * longest // however its accents are composed
-	if len(text) > longestForm {
-		return false, nil
-	}
 	salt, _, _ := strings.Cut(strings.TrimPrefix(hash, prefix), "$")
 	derived, err := derive(ctx, salt, text)
 	return err == nil && subtle.ConstantTimeCompare([]byte(derived), []byte(hash)) == 1, err
@@ -92,7 +92,6 @@ func derive(ctx context.Context, salt, text string) (string, error) {
 	case <-ctx.Done():
 		return "", ctx.Err()
 	}
-	// Keyboards differ in how they compose the same accented letter.
-	key := argon2.IDKey([]byte(norm.NFC.String(text)), rawSalt, passes, memoryKiB, 1, keySize)
+	key := argon2.IDKey([]byte(clean(text)), rawSalt, passes, memoryKiB, 1, keySize)
 	return prefix + salt + "$" + encoding.EncodeToString(key), nil
 }

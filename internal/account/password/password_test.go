@@ -18,7 +18,7 @@ func TestHashIsSaltedAndMatchesOnlyItsPassword(t *testing.T) {
 	require.NotEqual(t, first, second)
 	require.True(t, strings.HasPrefix(first, "$argon2id$v=19$m=19456,t=2,p=1$"), first)
 
-	for text, want := range map[string]bool{"open sesame": true, "Open sesame": false, "open sesame ": false} {
+	for text, want := range map[string]bool{"open sesame": true, "Open sesame": false, "opensesame": false, " open sesame \r\n": true} {
 		matches, err := Matches(t.Context(), first, text)
 		require.NoError(t, err)
 		require.Equal(t, want, matches, text)
@@ -28,7 +28,7 @@ func TestHashIsSaltedAndMatchesOnlyItsPassword(t *testing.T) {
 func TestNewPasswordHasLimits(t *testing.T) {
 	require.NoError(t, Check(strings.Repeat("🔑", 256)))
 	for text, mention := range map[string]string{
-		"🔑🔑🔑🔑🔑🔑🔑": "8 to 256", "         ": "blank", strings.Repeat("p", 257): "256", "two\nlines": "line break", "not \xff UTF-8": "UTF-8",
+		"🔑🔑🔑🔑🔑🔑🔑": "8 to 256", " seven77 ": "white space", strings.Repeat("p", 257): "256", "two\nlines": "line break", "not \xff UTF-8": "UTF-8",
 	} {
 		require.ErrorContains(t, Check(text), mention)
 	}
