@@ -64,13 +64,12 @@ func FindUser(ctx context.Context, q access.Querier, id string) (User, error) {
 }
 
 func noSuchUser(ctx context.Context, q access.Querier, id string) error {
-	near, err := db.Column[string](ctx, q, `SELECT id FROM intray.account WHERE lower(btrim(id)) = lower($1::text COLLATE "C") LIMIT 1`,
-		strings.TrimSpace(id))
+	near, err := Directory{}.NearMatch(ctx, q, id)
 	switch {
 	case err != nil:
 		return err
-	case len(near) > 0:
-		return problem.NotFound("there is no user %s; did you mean %s? Ids are compared exactly", check.Quote(id), check.Quote(near[0]))
+	case near != "":
+		return problem.NotFound("there is no user %s; did you mean %s? Ids are compared exactly", check.Quote(id), check.Quote(near))
 	}
 	return problem.NotFound("there is no user %s; see: intray user list", check.Quote(id))
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/intray-go/intray/inbox"
+	"github.com/intray-go/intray/problem"
 )
 
 type postCommand struct {
@@ -83,7 +84,9 @@ func (c *postCommand) Run(ctx context.Context, term terminal) error {
 		return err
 	}
 	var receipt inbox.Receipt
-	if err := server.Do(ctx, http.MethodPost, "/notices", body, &receipt); err != nil {
+	if err := server.Do(ctx, http.MethodPost, "/notices", body, &receipt); problem.Code(err) == "unknown_recipients" {
+		return errors.New(strings.Replace(err.Error(), "leave out requireKnown", "add --allow-unknown", 1))
+	} else if err != nil {
 		return err
 	}
 	term.say("Posted to %s.", counted(receipt.Posted, "user"))

@@ -5,7 +5,6 @@ import (
 	"context"
 	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/intray-go/intray/access"
 	"github.com/intray-go/intray/inbox"
@@ -51,7 +50,9 @@ func (s *Store) Post(ctx context.Context, q access.Querier, from source.Name, no
 	}
 	p := post{source: from, notice: notice, Recipients: to}
 	if q == nil {
-		err = s.queue.submit(ctx, &p)
+		if err = s.queue.submit(ctx, &p); problem.Code(err) == unknownCode {
+			err = s.suggestRecipients(ctx, p.unknown)
+		}
 	} else if err = findUnknown(ctx, s.directory, q, &p); err == nil {
 		if err = p.refusal(); err == nil {
 			err = s.insert(ctx, q, &p)
@@ -195,13 +196,7 @@ func (p *post) refusal() error {
 	if !p.RequireKnown || len(p.unknown) == 0 {
 		return nil
 	}
-	const shown = 10
-	names := make([]string, min(shown, len(p.unknown)))
-	for i := range names {
-		names[i] = check.Quote(p.unknown[i])
-	}
-	return problem.New(http.StatusUnprocessableEntity, "unknown_recipients",
-		"recipients has %d that intray does not know: %s; correct them, or leave out requireKnown", len(p.unknown), strings.Join(names, ", "))
+	return unknownRecipients(p.unknown, nil)
 }
 
 func (s *Store) insert(ctx context.Context, q access.Querier, p *post) error {
