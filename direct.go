@@ -42,6 +42,9 @@ func (d directConnector) config(ctx context.Context) (*pgx.ConnConfig, error) {
 	config.BuildContextWatcherHandler = func(conn *pgconn.PgConn) ctxwatch.Handler {
 		return &pgconn.DeadlineContextWatcherHandler{Conn: conn.Conn()}
 	}
+	if config.ValidateConnect == nil { // of several hosts, only the primary lets us listen
+		config.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
+	}
 	config.RuntimeParams["application_name"] = "intray bus"
 	return config, nil
 }

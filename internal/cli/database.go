@@ -51,11 +51,9 @@ func (s databaseSettings) open(ctx context.Context, url string) (database, error
 	}
 	direct := config.ConnConfig.Copy()
 	if s.BusURL != "" {
-		bus, err := parseDatabaseURL(s.BusURL)
-		if err != nil {
+		if direct, err = checkBusURL(ctx, s.BusURL); err != nil {
 			return database{}, badSetting("BUS_URL", err)
 		}
-		direct = bus.ConnConfig
 	}
 	pool, err := openPool(ctx, config)
 	if err != nil {
@@ -66,6 +64,19 @@ func (s databaseSettings) open(ctx context.Context, url string) (database, error
 		return database{}, badSetting("DATABASE_URL", err)
 	}
 	return database{pool, direct}, nil
+}
+
+// checkBusURL connects once, so that a wrong URL is blamed on its own setting.
+func checkBusURL(ctx context.Context, url string) (*pgx.ConnConfig, error) {
+	config, err := parseDatabaseURL(url)
+	if err != nil {
+		return nil, err
+	}
+	conn, err := pgx.ConnectConfig(ctx, config.ConnConfig)
+	if err != nil {
+		return nil, err
+	}
+	return config.ConnConfig, conn.Close(ctx)
 }
 
 // withDatabase runs work on an up-to-date database. The private one is started

@@ -33,7 +33,7 @@ var welcome = inbox.Notice{
 	Title: "Welcome to intray",
 	Body: `This is your inbox. Post to it from a terminal, and watch the item arrive:
 
-intray post "Build 42 failed" --to admin --link /builds/42
+intray post "Backup finished" --to admin --severity success
 
 Or hold a command until you approve it here:
 

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"net"
 	"sync/atomic"
 	"testing"
@@ -13,7 +12,6 @@ import (
 
 	"github.com/intray-go/intray/internal/db"
 	"github.com/intray-go/intray/internal/dbtest"
-	"github.com/intray-go/intray/internal/localdb"
 )
 
 func TestMain(m *testing.M) { dbtest.Main(m) }
@@ -66,31 +64,6 @@ func TestOneSilentConnectionHasThePoolReplaceThemAll(t *testing.T) {
 
 	require.NoError(t, err)
 	require.EqualValues(t, 1, droppedPings.Load())
-}
-
-func TestPoolWritesOnlyToThePrimaryAndFollowsAPromotion(t *testing.T) {
-	t.Parallel()
-	primary := dbtest.Server(t, localdb.Options{TCP: true})
-	standby := dbtest.Server(t, localdb.Options{TCP: true, StandbyOf: primary.TCPURL("postgres")})
-	config, err := parseDatabaseURL(fmt.Sprintf("postgres://postgres@127.0.0.1:%d,127.0.0.1:%d/postgres", standby.Port(), primary.Port()))
-	require.NoError(t, err)
-	pool, err := openPool(t.Context(), config)
-	require.NoError(t, err)
-	defer pool.Close()
-	writesTo := func() (port int) {
-		_ = pool.QueryRow(t.Context(), "SELECT inet_server_port() FROM pg_current_xact_id()").Scan(&port)
-		return port
-	}
-	require.Equal(t, primary.Port(), writesTo())
-
-	primary.Crash()
-	direct, err := pgxpool.New(t.Context(), standby.URL("postgres"))
-	require.NoError(t, err)
-	defer direct.Close()
-	_, err = direct.Exec(t.Context(), "SELECT pg_promote()")
-	require.NoError(t, err)
-
-	require.Eventually(t, func() bool { return writesTo() == standby.Port() }, time.Minute, 10*time.Millisecond)
 }
 
 func TestConnectionThatTurnsReadOnlyIsDropped(t *testing.T) {

@@ -51,6 +51,9 @@ func (c collector) Collect(metrics chan<- prometheus.Metric) {
 	}
 	out := sink(metrics)
 	out.replica(stats)
+	if err == nil {
+		out.gauge("open_approvals", "Operations that are held, approved or executing, on all replicas.", float64(stats.OpenApprovals))
+	}
 	out.channels(stats.Channels, err == nil)
 	out.pool(c.pool.Stat())
 }
