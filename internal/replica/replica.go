@@ -73,10 +73,12 @@ func (r *Replica) Log() *Output { return r.log }
 func (r *Replica) Stdout() *Output { return r.stdout }
 
 // Wait returns once the process has ended: nil for status 0, else why and its log.
+// A failure is reported once, so a replica can be restarted after an expected one.
 func (r *Replica) Wait() error {
 	<-r.exited
-	if r.exit != nil {
-		return fmt.Errorf("intray serve: %w\n%s", r.exit, r.log)
+	exit := r.exit
+	if r.exit = nil; exit != nil {
+		return fmt.Errorf("intray serve: %w\n%s", exit, r.log)
 	}
 	return nil
 }
