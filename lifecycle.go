@@ -53,7 +53,7 @@ func (t *Tray) prepareDatabase(ctx context.Context) error {
 	if err := t.delivery.Announce(ctx); err != nil {
 		return err
 	}
-	return t.items.DeclareDirectory(ctx, t.hostDirectory)
+	return t.items.DeclareDirectory(ctx)
 }
 
 // Drain begins a graceful stop: the tray is no longer ready, its streams are

@@ -43,8 +43,7 @@ type Tray struct {
 	executors *held.Executors
 	delivery  *delivery.Service
 
-	hostDirectory bool
-	keys          *hostjwt.KeySet // nil without a JWKS
+	keys *hostjwt.KeySet // nil without a JWKS
 
 	lifecycle sync.Mutex
 	running   atomic.Bool
@@ -65,7 +64,7 @@ func New(pool *pgxpool.Pool, config Config) (*Tray, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Tray{pool: db.NewPool(pool), hostDirectory: config.Directory != nil}
+	t := &Tray{pool: db.NewPool(pool)}
 	if t.direct, err = newDirectConnector(pool, config.BusURL); err != nil {
 		return nil, err
 	}

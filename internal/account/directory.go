@@ -34,6 +34,9 @@ func (Directory) Users(ctx context.Context, q access.Querier, ids []string) ([]a
 	}, "SELECT id, name, email, disabled FROM intray.users($1::text[])", ids)
 }
 
+// UnknownSQL lets a post ask about the ids in $1 within its own statement.
+func (Directory) UnknownSQL() string { return "intray.unknown_users($1::text[])" }
+
 // GrantedClusters returns the clusters that the user's grants name. On any other
 // they can do just what they can everywhere.
 func (Directory) GrantedClusters(ctx context.Context, q access.Querier, user string) ([]string, error) {

@@ -16,7 +16,7 @@ const commitTimeout = 10 * time.Second
 func (q *queue) commit(batch []*ticket) {
 	ctx, cancel := context.WithTimeout(q.life, commitTimeout)
 	defer cancel()
-	if err := findUnknown(ctx, q.directory, q.pool, postsOf(batch)...); err != nil {
+	if err := q.inserter.screen(ctx, q.pool, postsOf(batch)...); err != nil {
 		q.answer(err, batch...)
 		return
 	}
@@ -46,12 +46,9 @@ func (q *queue) write(batch []*ticket) error {
 	}
 	ctx, cancel := context.WithTimeout(q.life, commitTimeout)
 	defer cancel()
-	posts := postsOf(batch)
-	err := q.pool.TryWrite(ctx, nil, insertQuery, insertArguments(posts...)...)
-	if err == nil {
-		q.tally.add(posts...)
-	}
-	return err
+	return q.inserter.insert(func(dest any, query string, args ...any) error {
+		return q.pool.TryWrite(ctx, dest, query, args...)
+	}, postsOf(batch)...)
 }
 
 // split halves a batch until the posts at fault stand alone. One that was

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
 
 	"github.com/intray-go/intray/access"
@@ -116,12 +115,12 @@ func (q Query) conditions() (conditions string, args []any, err error) {
 // scan. Its first row is request 0, whose title is the statement's snapshot.
 func pageQuery(conditions string) string {
 	return `
-		SELECT 0, '0'::bigint, '', '', '', pg_current_snapshot()::text, '', '', NULL::json, '', now(), NULL::timestamptz, NULL::timestamptz, NULL::timestamptz, now()
+		SELECT 0, 0::bigint, '', '', '', pg_current_snapshot()::text, '', '', '', '', now(), NULL::timestamptz, NULL::timestamptz, NULL::timestamptz, now()
 		UNION ALL
 		SELECT request.number, page.*
 		FROM unnest($1::text[], $2::bigint[], $3::bigint[]) WITH ORDINALITY AS request (recipient, before, size, number),
 		LATERAL (
-			SELECT id, source, kind, severity, title, body, coalesce(link, ''), data, coalesce(dedupe_key, ''),
+			SELECT id, source, kind, severity, title, body, link, dedupe_key, data::text,
 				created_at, read_at, resolved_at, snoozed_until, expires_at
 			FROM intray.inbox_item
 			WHERE recipient = request.recipient AND id < request.before AND ` + alive + ` AND ` + conditions + `
@@ -137,27 +136,21 @@ func (s *Store) pageFetcher(query string, args ...any) func(context.Context, []p
 			users[i], befores[i], limits[i] = r.user, r.before, r.limit
 			pages[i].Items = make([]inbox.Item, 0, r.limit)
 		}
-		var (
-			number, id int64
-			it         inbox.Item
-		)
-		columns := []any{
-			&number, &id, &it.Source, &it.Kind, (*string)(&it.Severity), &it.Title, &it.Body, &it.Link, (*[]byte)(&it.Data), &it.DedupeKey,
-			&it.CreatedAt, &it.ReadAt, &it.ResolvedAt, &it.SnoozedUntil, &it.ExpiresAt,
-		}
-		err := s.pool.Read(ctx, func(row access.Row) error {
-			if err := row.Scan(columns...); err != nil {
+		var row pageRow
+		columns := row.columns()
+		err := s.pool.Read(ctx, func(next access.Row) error {
+			if err := next.Scan(columns...); err != nil {
 				return err
 			}
-			if number == 0 {
+			if row.number == 0 {
+				asOf := row.item().Title
 				for i := range pages {
-					pages[i].AsOf = it.Title
+					pages[i].AsOf = asOf
 				}
-			} else if page := &pages[number-1]; len(page.Items) == cap(page.Items) {
+			} else if page := &pages[row.number-1]; len(page.Items) == cap(page.Items) {
 				page.Next = &page.Items[len(page.Items)-1].ID
 			} else {
-				it.ID = strconv.FormatInt(id, 10)
-				page.Items = append(page.Items, it)
+				page.Items = append(page.Items, row.item())
 			}
 			return nil
 		}, query, append([]any{users, befores, limits}, args...)...)

@@ -53,9 +53,9 @@ func (s *Store) Post(ctx context.Context, q access.Querier, from source.Name, no
 		if err = s.queue.submit(ctx, &p); problem.Code(err) == unknownCode {
 			err = s.suggestRecipients(ctx, p.unknown)
 		}
-	} else if err = findUnknown(ctx, s.directory, q, &p); err == nil {
+	} else if err = s.inserter.screen(ctx, q, &p); err == nil {
 		if err = p.refusal(); err == nil {
-			err = s.insert(ctx, q, &p)
+			err = s.inserter.insertIn(ctx, q, &p)
 		}
 	}
 	if err != nil {
@@ -76,7 +76,7 @@ func (s *Store) PostToHolders(ctx context.Context, q access.Querier, from source
 		if p.Users, err = s.findHolders(ctx, q, to); err != nil || len(p.Users) == 0 {
 			return err
 		}
-		return s.insert(ctx, q, &p)
+		return s.inserter.insertIn(ctx, q, &p)
 	})
 	if err != nil {
 		return inbox.Receipt{}, err
@@ -92,7 +92,7 @@ func (s *Store) PostToAll(ctx context.Context, q access.Querier, from source.Nam
 		return err
 	}
 	for some := range slices.Chunk(distinct(users), inbox.MaxRecipients) {
-		if err := s.insert(ctx, q, &post{source: from, notice: notice, Recipients: Recipients{Users: some}}); err != nil {
+		if err := s.inserter.insertIn(ctx, q, &post{source: from, notice: notice, Recipients: Recipients{Users: some}}); err != nil {
 			return err
 		}
 	}
@@ -139,11 +139,7 @@ func (s *Store) findHolders(ctx context.Context, q access.Querier, of Holders) (
 		return nil, problem.New(http.StatusUnprocessableEntity, "no_holders",
 			"no enabled user holds %s %s; check its spelling, or grant a role that has it", check.Quote(of.Permission), where)
 	}
-	excluded := distinct(of.Exclude)
-	return distinctUsers(slices.DeleteFunc(slices.Clone(holders), func(user string) bool {
-		_, found := slices.BinarySearch(excluded, user)
-		return found
-	}))
+	return distinctUsers(slices.DeleteFunc(slices.Clone(holders), among(distinct(of.Exclude))))
 }
 
 // distinct returns the ids in the order in which their rows are locked.
@@ -165,70 +161,4 @@ func distinctUsers(users []string) ([]string, error) {
 		}
 	}
 	return users, nil
-}
-
-// findUnknown asks the directory about the recipients of all the posts at once.
-func findUnknown(ctx context.Context, directory access.Directory, q access.Querier, posts ...*post) error {
-	var ids []string
-	for _, p := range posts {
-		ids = append(ids, p.Users...)
-	}
-	users, err := directory.Users(ctx, q, distinct(ids))
-	if err != nil {
-		return err
-	}
-	known := make(map[string]bool, len(users))
-	for _, user := range users {
-		known[user.ID] = true
-	}
-	for _, p := range posts {
-		p.unknown = nil
-		for _, id := range p.Users {
-			if !known[id] {
-				p.unknown = append(p.unknown, id)
-			}
-		}
-	}
-	return nil
-}
-
-func (p *post) refusal() error {
-	if !p.RequireKnown || len(p.unknown) == 0 {
-		return nil
-	}
-	return unknownRecipients(p.unknown, nil)
-}
-
-func (s *Store) insert(ctx context.Context, q access.Querier, p *post) error {
-	_, err := q.Exec(ctx, insertQuery, insertArguments(p)...)
-	if err == nil {
-		s.queue.tally.add(p)
-	}
-	return err
-}
-
-const insertQuery = `SELECT intray.post_items($1::text[], $2::integer[], $3::integer[], $4::text[], $5::text[], $6::text[],
-	$7::text[], $8::text[], $9::text[], $10::text[], $11::text[], $12::bigint[], $13::boolean[])`
-
-func insertArguments(posts ...*post) []any {
-	n := len(posts)
-	var (
-		recipients                       = make([]string, 0, n)
-		firsts, lasts, ttls              = make([]int64, n), make([]int64, n), make([]int64, n)
-		sources, keys, kinds, severities = make([]string, n), make([]string, n), make([]string, n), make([]string, n)
-		titles, bodies, links, data      = make([]string, n), make([]string, n), make([]string, n), make([]string, n)
-		quiets                           = make([]bool, n)
-	)
-	for i, p := range posts {
-		firsts[i] = int64(len(recipients) + 1)
-		recipients = append(recipients, p.Users...)
-		lasts[i] = int64(len(recipients))
-		sources[i], keys[i], kinds[i], severities[i] = string(p.source), p.notice.DedupeKey, p.notice.Kind, string(p.notice.Severity)
-		titles[i], bodies[i], links[i], data[i] = p.notice.Title, p.notice.Body, p.notice.Link, string(p.notice.Data)
-		quiets[i] = p.notice.Quiet
-		if p.notice.TTL > 0 {
-			ttls[i] = max(1, p.notice.TTL.Microseconds())
-		}
-	}
-	return []any{recipients, firsts, lasts, sources, keys, kinds, severities, titles, bodies, links, data, ttls, quiets}
 }

@@ -6,7 +6,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/intray-go/intray/access"
 	"github.com/intray-go/intray/internal/db"
 	"github.com/intray-go/intray/internal/source"
 	"github.com/intray-go/intray/problem"
@@ -15,6 +14,9 @@ import (
 const (
 	// One commit takes posts until it has this many items.
 	batchItems = 1000
+	// After a commit of this many posts, the next one waits a little for more.
+	busyBatch     = 8
+	longestGather = 2 * time.Millisecond
 	// What one source may have waiting, and how much of that behind one locked key.
 	sourcePosts = 4000
 	sourceItems = 50_000
@@ -29,9 +31,8 @@ var errStopped = problem.Unavailable("intray is stopping, and the notice was not
 //
 // Its goroutines run only while posts are waiting.
 type queue struct {
-	pool      *db.Pool
-	directory access.Directory
-	tally     tally
+	pool     *db.Pool
+	inserter *inserter
 
 	life    context.Context //nolint:containedctx // a shared commit belongs to no caller
 	abort   context.CancelFunc
@@ -43,6 +44,8 @@ type queue struct {
 	lanes      map[source.Name]*lane
 	parked     map[dedupeKey][]*ticket // the later posts of keys that met a lock
 	committing bool
+	awaited    int           // posts that were answered since the last batch was taken, and not yet followed by another
+	gathered   chan struct{} // closed when there is none
 	closed     bool
 }
 
@@ -66,9 +69,9 @@ type ticket struct {
 
 func (t *ticket) key() dedupeKey { return dedupeKey{t.source, t.notice.DedupeKey} }
 
-func newQueue(pool *db.Pool, directory access.Directory) *queue {
+func newQueue(pool *db.Pool, inserter *inserter) *queue {
 	q := &queue{
-		pool: pool, directory: directory, lanes: map[source.Name]*lane{}, parked: map[dedupeKey][]*ticket{},
+		pool: pool, inserter: inserter, lanes: map[source.Name]*lane{}, parked: map[dedupeKey][]*ticket{},
 		splitting: make(chan struct{}, 1), retrying: make(chan struct{}, 1),
 	}
 	q.life, q.abort = context.WithCancel(context.Background())
@@ -117,11 +120,39 @@ func (q *queue) enqueue(tickets ...*ticket) {
 	}
 	if !q.committing && len(tickets) > 0 {
 		q.committing = true
-		q.workers.Go(func() {
-			for batch := q.take(); len(batch) > 0; batch = q.take() {
-				q.commit(batch)
-			}
-		})
+		q.workers.Go(q.commitAll)
+	}
+	if q.awaited = max(0, q.awaited-len(tickets)); q.awaited == 0 && q.gathered != nil {
+		close(q.gathered)
+		q.gathered = nil
+	}
+}
+
+func (q *queue) commitAll() {
+	for batch := q.take(); len(batch) > 0; batch = q.take() {
+		started := time.Now()
+		q.commit(batch)
+		if len(batch) >= busyBatch {
+			q.gather(min(time.Since(started), longestGather))
+		}
+	}
+}
+
+// gather waits until the senders who were just answered have posted again, but
+// no longer than their commit took. They would otherwise miss the next commit
+// by a moment, and two halves of the senders would take turns for ever.
+func (q *queue) gather(patience time.Duration) {
+	q.mu.Lock()
+	if q.awaited == 0 || q.closed {
+		q.mu.Unlock()
+		return
+	}
+	gathered := make(chan struct{})
+	q.gathered = gathered
+	q.mu.Unlock()
+	select {
+	case <-gathered:
+	case <-time.After(patience):
 	}
 }
 
@@ -159,7 +190,7 @@ func (q *queue) take() (batch []*ticket) {
 	for _, t := range repeats {
 		q.lanes[t.source].waiting = append(q.lanes[t.source].waiting, t)
 	}
-	q.committing = len(batch) > 0
+	q.committing, q.awaited = len(batch) > 0, 0
 	return batch
 }
 
@@ -206,6 +237,7 @@ func (q *queue) answer(err error, tickets ...*ticket) {
 func (q *queue) answerLocked(t *ticket, err error) {
 	l := q.lanes[t.source]
 	l.posts, l.items = l.posts-1, l.items-len(t.Users)
+	q.awaited++
 	t.done <- err
 }
 

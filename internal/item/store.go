@@ -17,6 +17,7 @@ import (
 type Store struct {
 	pool      *db.Pool
 	directory access.Directory
+	inserter  *inserter
 	queue     *queue
 
 	allPages, unreadPages *db.Shared[pageRequest, Page]
@@ -25,7 +26,8 @@ type Store struct {
 
 // NewStore returns a store that finds holders and known users in directory.
 func NewStore(pool *db.Pool, directory access.Directory) *Store {
-	s := &Store{pool: pool, directory: directory, queue: newQueue(pool, directory)}
+	s := &Store{pool: pool, directory: directory, inserter: newInserter(directory)}
+	s.queue = newQueue(pool, s.inserter)
 	s.allPages = db.NewShared(s.pageFetcher(pageQuery(awake)))
 	s.unreadPages = db.NewShared(s.pageFetcher(pageQuery(awake + " AND " + unread)))
 	s.counts = db.NewShared(s.fetchCounts)
@@ -52,7 +54,7 @@ func parseID(text string) (int64, bool) {
 
 // DeclareDirectory records whether the users are in a host's own directory, so
 // that intray.post_to_holders in SQL refuses rather than answer from the wrong users.
-func (s *Store) DeclareDirectory(ctx context.Context, hosts bool) error {
-	_, err := s.pool.Exec(ctx, "UPDATE intray.setting SET host_directory = $1::boolean WHERE host_directory <> $1::boolean", hosts)
+func (s *Store) DeclareDirectory(ctx context.Context) error {
+	_, err := s.pool.Exec(ctx, "UPDATE intray.setting SET host_directory = $1::boolean WHERE host_directory <> $1::boolean", !s.inserter.builtIn)
 	return err
 }

@@ -31,9 +31,9 @@ func (t *tally) add(posts ...*post) {
 // Tally returns the counts since the store was made.
 func (s *Store) Tally() Tally {
 	q := s.queue
-	t := Tally{Posts: q.tally.posts.Load(), Items: q.tally.items.Load()}
+	t := Tally{Posts: s.inserter.tally.posts.Load(), Items: s.inserter.tally.items.Load()}
 	for i := range t.Batches {
-		t.Batches[i] = q.tally.batches[i].Load()
+		t.Batches[i] = s.inserter.tally.batches[i].Load()
 	}
 	q.mu.Lock()
 	defer q.mu.Unlock()

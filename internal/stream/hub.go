@@ -35,7 +35,7 @@ type Hub struct {
 
 	mu       sync.RWMutex
 	byKey    map[bus.Key][]*subscriber // each under its user, credential and cluster
-	slots    [heartbeatSlots]map[*subscriber]struct{}
+	slots    [heartbeatSlots]map[int64]*subscriber
 	slot     int // the one that was pinged last
 	watchers map[watch][]chan struct{}
 	draining chan struct{}
@@ -48,6 +48,7 @@ type Hub struct {
 	topics    *backlog[clusterTopic]
 	resumed   *backlog[struct{}]
 
+	hangUps             hangUps
 	personal, clustered atomic.Int64
 }
 
@@ -58,7 +59,7 @@ func NewHub(pool *db.Pool, b *bus.Bus, directory access.Directory, log *slog.Log
 		byKey: map[bus.Key][]*subscriber{}, watchers: map[watch][]chan struct{}{}, draining: make(chan struct{}),
 	}
 	for i := range h.slots {
-		h.slots[i] = map[*subscriber]struct{}{}
+		h.slots[i] = map[int64]*subscriber{}
 	}
 	h.unwritten = newBacklog("count streams", h.writeRoster)
 	h.unchecked = newBacklog("check streams", h.recheck)
@@ -73,7 +74,7 @@ func NewHub(pool *db.Pool, b *bus.Bus, directory access.Directory, log *slog.Log
 func (h *Hub) Run(ctx context.Context) {
 	var workers sync.WaitGroup
 	for _, run := range []func(context.Context, *slog.Logger){
-		h.unwritten.run, h.unchecked.run, h.crowded.run, h.topics.run, h.resumed.run,
+		h.unwritten.run, h.unchecked.run, h.crowded.run, h.topics.run, h.resumed.run, h.watchHangUps,
 		sweep.Job{Name: "purge streams and topics", Every: time.Minute, Step: h.purge}.Run,
 	} {
 		workers.Go(func() { run(ctx, h.log) })
@@ -167,8 +168,23 @@ func (h *Hub) heartbeat() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.slot = (h.slot + 1) % heartbeatSlots
-	for s := range h.slots[h.slot] {
+	for _, s := range h.slots[h.slot] {
 		s.raise(eventPing)
+	}
+}
+
+func (h *Hub) watchHangUps(ctx context.Context, log *slog.Logger) {
+	err := h.hangUps.run(ctx, func(id int64) {
+		h.mu.RLock()
+		defer h.mu.RUnlock()
+		for _, slot := range h.slots {
+			if s := slot[id]; s != nil {
+				s.raise(eventGone)
+			}
+		}
+	})
+	if err != nil && ctx.Err() == nil {
+		log.WarnContext(ctx, "each stream will need a goroutine of its own", "error", err)
 	}
 }
 
@@ -181,7 +197,7 @@ func (h *Hub) join(s *subscriber) error {
 	h.open.Add(1)
 	h.gauge(s).Add(1)
 	s.slot = uint8(h.slot) //nolint:gosec // below heartbeatSlots
-	h.slots[s.slot][s] = struct{}{}
+	h.slots[s.slot][s.id] = s
 	for _, key := range s.keys() {
 		h.byKey[key] = append(h.byKey[key], s)
 	}
@@ -194,7 +210,7 @@ func (h *Hub) join(s *subscriber) error {
 func (h *Hub) leave(s *subscriber) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	delete(h.slots[s.slot], s)
+	delete(h.slots[s.slot], s.id)
 	for _, key := range s.keys() {
 		remove(h.byKey, key, s)
 	}
@@ -230,7 +246,7 @@ func (h *Hub) all() (all []*subscriber) {
 	h.mu.RLock()
 	defer h.mu.RUnlock()
 	for _, slot := range h.slots {
-		for s := range slot {
+		for _, s := range slot {
 			all = append(all, s)
 		}
 	}

@@ -54,8 +54,8 @@ func (h *Hub) Serve(w http.ResponseWriter, r *http.Request, person access.Identi
 	return nil
 }
 
-// serveSocket keeps an HTTP/1.1 connection with one small goroutine, a fifth of
-// the memory that net/http holds for a running handler.
+// serveSocket keeps an HTTP/1.1 connection without the buffers and goroutines
+// that net/http holds for a running handler, which are 25 KB.
 func (s *subscriber) serveSocket(conn net.Conn, header http.Header) {
 	// Middleware that would have encoded the body is bypassed from here on.
 	header.Del("Content-Encoding")
@@ -68,8 +68,10 @@ func (s *subscriber) serveSocket(conn net.Conn, header http.Header) {
 	if err := errors.Join(conn.SetReadDeadline(time.Time{}), s.out.send(head.Bytes())); err != nil {
 		s.raise(eventGone)
 	}
-	s.hub.open.Add(1)
-	go s.awaitHangUp(conn)
+	if !s.hub.hangUps.watch(conn, s.id) {
+		s.hub.open.Add(1)
+		go s.awaitHangUp(conn)
+	}
 	s.write()
 }
 
