@@ -27,10 +27,13 @@ const (
 	yieldLocks = `set_config('lock_timeout', '` + lockPatience + `', true)`
 	// The commit of a transaction that notified queues for a lock too, and must not give up.
 	awaitLocks = `SELECT set_config('lock_timeout', '0', true)`
+	// A replica that freezes or is cut off in a transaction would otherwise keep
+	// its rows locked against all the others, for hours or for ever.
+	whileAlive = `set_config('idle_in_transaction_session_timeout', '10s', true)`
 )
 
 var yieldingTx = pgx.TxOptions{
-	BeginQuery:  "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT " + yieldLocks,
+	BeginQuery:  "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT " + yieldLocks + ", " + whileAlive,
 	CommitQuery: awaitLocks + "; COMMIT",
 }
 
@@ -47,7 +50,8 @@ func NewPool(pool *pgxpool.Pool) *Pool { return &Pool{Pgx(pool), pool} }
 
 // Tx runs fn in a transaction that commits if fn returns nil. When a lock is
 // taken it rolls back and runs fn again, holding no connection in between,
-// until ctx ends. So fn must have no effect outside the database.
+// until ctx ends. So fn must have no effect outside the database. The
+// transaction fails if fn leaves it idle for 10 s.
 func (p *Pool) Tx(ctx context.Context, fn func(q access.Querier) error) error {
 	return UntilUnlocked(ctx, func() error {
 		return pgx.BeginTxFunc(ctx, p.pgx, yieldingTx, func(tx pgx.Tx) error { return fn(Pgx(tx)) })
