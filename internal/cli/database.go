@@ -41,6 +41,7 @@ func (s databaseSettings) privateOptions(logger *slog.Logger) (localdb.Options, 
 type database struct {
 	pool   *pgxpool.Pool
 	direct *pgx.ConnConfig
+	pooled bool
 }
 
 // open connects to url, which is DatabaseURL or the private database's.
@@ -55,15 +56,11 @@ func (s databaseSettings) open(ctx context.Context, url string) (database, error
 			return database{}, badSetting("BUS_URL", err)
 		}
 	}
-	pool, err := openPool(ctx, config)
+	pool, pooled, err := connectPool(ctx, config)
 	if err != nil {
 		return database{}, badSetting("DATABASE_URL", err)
 	}
-	if err := pool.Ping(ctx); err != nil {
-		pool.Close()
-		return database{}, badSetting("DATABASE_URL", err)
-	}
-	return database{pool, direct}, nil
+	return database{pool, direct, pooled}, nil
 }
 
 // checkBusURL connects once, so that a wrong URL is blamed on its own setting.
@@ -102,6 +99,10 @@ func (s databaseSettings) withDatabase(ctx context.Context, term terminal, work 
 	pool := db.NewPool(opened.pool)
 	// Migrating takes a session's lock, which a pooler would leave behind.
 	if !schema.IsCurrent(ctx, pool) {
+		if opened.pooled && s.BusURL == "" {
+			return badSetting("BUS_URL", errors.New("the schema must be migrated, which a pooler such as PgBouncer cannot do safely: "+
+				"set this to a direct connection to the same database"))
+		}
 		if err := schema.Migrate(ctx, opened.direct); err != nil {
 			return err
 		}

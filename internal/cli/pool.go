@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 )
@@ -48,6 +49,26 @@ func parseDatabaseURL(url string) (*pgxpool.Config, error) {
 		return err.Code != readOnly && keepsConnection(c, err)
 	}
 	return config, nil
+}
+
+// connectPool is openPool for a database that answers. Behind a pooler, which may
+// not keep prepared statements, it uses none unless the URL says otherwise.
+func connectPool(ctx context.Context, config *pgxpool.Config) (pool *pgxpool.Pool, pooled bool, err error) {
+	conn, err := pgx.ConnectConfig(ctx, config.ConnConfig)
+	if err != nil {
+		return nil, false, err
+	}
+	defer conn.Close(ctx)
+	// A pooler greets its client with a process id of its own making.
+	var backend uint32
+	if err := conn.QueryRow(ctx, "SELECT pg_backend_pid()", pgx.QueryExecModeExec).Scan(&backend); err != nil {
+		return nil, false, err
+	}
+	if pooled = backend != conn.PgConn().PID(); pooled && !strings.Contains(config.ConnString(), "default_query_exec_mode") {
+		config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeExec
+	}
+	pool, err = openPool(ctx, config)
+	return pool, pooled, err
 }
 
 // openPool returns a pool that checks a connection which has been idle. If that
