@@ -1,15 +1,19 @@
 package intray
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgconn/ctxwatch"
 	"github.com/jackc/pgx/v5/pgxpool"
 )
+
+const hostTimeout = 5 * time.Second
 
 // directConnector makes the connections that need a session of their own.
 type directConnector struct {
@@ -27,6 +31,8 @@ func newDirectConnector(pool *pgxpool.Pool, busURL string) (directConnector, err
 		}
 		d.base = parsed.ConnConfig
 	}
+	// Without a limit, a host that has gone silent would keep the next from being tried.
+	d.base.ConnectTimeout = cmp.Or(d.base.ConnectTimeout, hostTimeout)
 	return d, nil
 }
 
