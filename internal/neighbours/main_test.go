@@ -1,0 +1,128 @@
+package neighbours
+
+import (
+	"context"
+	"log"
+	"net"
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/intray-go/intray/internal/apitest"
+	"github.com/intray-go/intray/internal/dbtest"
+	"github.com/intray-go/intray/internal/replica"
+)
+
+var intray replica.Program
+
+func TestMain(m *testing.M) {
+	dir, err := os.MkdirTemp("", "intray-neighbours-")
+	if err == nil {
+		intray, err = replica.Build(context.Background(), dir)
+	}
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(dir)
+	dbtest.Main(m)
+}
+
+var codeBlock = regexp.MustCompile("(?s)```\\w+\n(.*?)```")
+
+// sample returns the manual's one code block that contains mark. Each pair of
+// replacements turns an address or path of the manual's into one of the test's.
+func sample(t *testing.T, mark string, replacements ...string) string {
+	t.Helper()
+	manual, err := os.ReadFile("../../docs/operations.md")
+	require.NoError(t, err)
+	var found []string
+	for _, block := range codeBlock.FindAllStringSubmatch(string(manual), -1) {
+		if strings.Contains(block[1], mark) {
+			found = append(found, block[1])
+		}
+	}
+	require.Len(t, found, 1, "samples with %q", mark)
+	for i := 0; i < len(replacements); i += 2 {
+		require.Contains(t, found[0], replacements[i])
+	}
+	return strings.NewReplacer(replacements...).Replace(found[0])
+}
+
+// settings is a [sample] of NAME=VALUE lines.
+func settings(t *testing.T, mark string, replacements ...string) []string {
+	t.Helper()
+	return strings.Fields(strings.ReplaceAll(sample(t, mark, replacements...), "'", ""))
+}
+
+// daemon is a neighbour's process.
+type daemon struct {
+	cmd *exec.Cmd
+	log *replica.Output
+}
+
+// startDaemon runs a program until the test ends, and returns once it has logged ready.
+func startDaemon(t *testing.T, name, ready string, args ...string) daemon {
+	t.Helper()
+	path, err := exec.LookPath(name)
+	if err != nil {
+		path, err = exec.LookPath("/usr/sbin/" + name) // not on an ordinary user's PATH
+	}
+	require.NoError(t, err, "this test needs %[1]s: install the package %[1]s, as with `apt-get install %[1]s` or `brew install %[1]s`", name)
+	d := daemon{replica.Program{Path: path}.Command(context.Background(), args...), replica.NewOutput()}
+	d.cmd.Stdout, d.cmd.Stderr = d.log, d.log
+	require.NoError(t, d.cmd.Start())
+	exited := make(chan struct{})
+	go func() {
+		defer close(exited)
+		_ = d.cmd.Wait() // its log says why
+		d.log.Close()
+	}()
+	t.Cleanup(func() {
+		_ = d.cmd.Process.Signal(syscall.SIGTERM) // fails only if it has ended
+		<-exited
+		if t.Failed() {
+			t.Logf("%s logged:\n%s", name, d.log)
+		}
+	})
+	ctx, cancel := context.WithTimeout(t.Context(), apitest.Patience)
+	defer cancel()
+	_, err = d.log.WaitFor(ctx, ready)
+	require.NoError(t, err)
+	return d
+}
+
+// freeAddress is for a program that cannot pick a port by itself.
+func freeAddress(t *testing.T) string {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	defer listener.Close()
+	return listener.Addr().String()
+}
+
+func serve(t *testing.T, program replica.Program) *replica.Replica {
+	t.Helper()
+	r, err := program.Serve(t.Context())
+	require.NoError(t, err)
+	t.Cleanup(func() {
+		r.Kill()
+		require.NoError(t, r.Wait())
+		if t.Failed() {
+			t.Logf("the replica at %s logged:\n%s", r.URL, r.Log())
+		}
+	})
+	return r
+}
+
+// run takes a command line whose arguments have no spaces.
+func run(t *testing.T, program replica.Program, line string) string {
+	t.Helper()
+	out, err := program.Run(t.Context(), strings.Fields(line)...)
+	require.NoError(t, err, line)
+	return out
+}
