@@ -14,6 +14,8 @@ import (
 	"github.com/intray-go/intray/approval"
 	"github.com/intray-go/intray/inbox"
 	"github.com/intray-go/intray/internal/apitest"
+	"github.com/intray-go/intray/internal/client"
+	"github.com/intray-go/intray/internal/db"
 	"github.com/intray-go/intray/internal/source"
 )
 
@@ -163,7 +165,7 @@ func TestAHungExecutorCannotHoldStopUpAndIsNeverRunAgain(t *testing.T) {
 	require.Equal(t, w.approvedRefund("Next").ID, receive(t, runs).ID)
 }
 
-func TestALongRunKeepsItsLease(t *testing.T) {
+func TestAnExecutorAndARemoteRunnerKeepTheirLeases(t *testing.T) {
 	w := start(t, 1)
 	proceed := make(chan struct{})
 	defer close(proceed)
@@ -171,8 +173,30 @@ func TestALongRunKeepsItsLease(t *testing.T) {
 		<-proceed
 		return nil
 	}, w.A)
-	op := w.reaches(w.approvedRefund("Slow"), approval.Executing)
-	apitest.Eventually(t, "the lease is renewed", func() bool {
-		return w.Int("SELECT count(*) FROM intray.held_operation WHERE lease_until > $1", op.ExpiresAt) == 1
-	})
+	executing := w.reaches(w.approvedRefund("Slow"), approval.Executing)
+	renews := func(op approval.Operation, since int) {
+		apitest.Eventually(t, "the lease is renewed", func() bool { return w.leaseEnd(op) > since })
+	}
+	first := w.leaseEnd(executing)
+
+	token, err := source.Rotate(t.Context(), db.NewPool(w.Pool), "ci")
+	require.NoError(t, err)
+	runner, err := client.New(w.B.URL, token).Ask(t.Context(), refund())
+	require.NoError(t, err)
+	remote := runner.Operation
+	w.age(remote, 3*time.Minute)
+	aged, approved := w.leaseEnd(remote), make(chan error, 1)
+	go func() { approved <- runner.Await(t.Context(), func(error) {}) }()
+	renews(remote, aged)
+	ok(approve(w.bob, remote))
+	require.NoError(t, receive(t, approved))
+	require.NoError(t, runner.Claim(t.Context()))
+	claimed := w.leaseEnd(remote)
+	go runner.KeepLease(t.Context())
+	renews(remote, claimed)
+	renews(executing, first)
+}
+
+func (w world) leaseEnd(op approval.Operation) int {
+	return w.Int("SELECT extract(epoch FROM lease_until)::bigint FROM intray.held_operation WHERE id = $1", op.ID)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"maps"
 	"net/http"
 	"testing"
 	"time"
@@ -63,9 +64,7 @@ func (w world) rule(r approval.Rule) {
 func deploy(changes ...body) body {
 	request := body{"operation": "deploy.run", "summary": "Deploy 1.4", "clusterId": "prod", "requester": "alice"}
 	for _, change := range changes {
-		for name, value := range change {
-			request[name] = value
-		}
+		maps.Copy(request, change)
 	}
 	return request
 }
