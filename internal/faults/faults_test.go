@@ -123,7 +123,8 @@ func (w *world) settle(checks ...func() error) {
 	deadline := time.Now().Add(patience)
 	for _, check := range checks {
 		for err := check(); err != nil; err = check() {
-			if w.t.Failed() || time.Now().After(deadline) {
+			w.verify()
+			if time.Now().After(deadline) {
 				w.t.Fatalf("after the faults ended: %v", err)
 			}
 			time.Sleep(25 * time.Millisecond)
