@@ -70,6 +70,7 @@ func (c *serveCommand) Run(ctx context.Context, term terminal, parsed *kong.Cont
 		return err
 	}
 
+	keepHeapFloor()
 	running, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	s.fail = fail

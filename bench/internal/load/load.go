@@ -78,17 +78,18 @@ var errBehind = errors.New("the backlog was not sent a minute after the end")
 func (p *Pace) For(ctx context.Context, d time.Duration) Result {
 	first, count, started := p.turns, max(1, int(d.Seconds()*float64(p.Rate))), time.Now()
 	p.turns += count
+	sleep, stop, err := newAlarm()
 	due := make(chan Turn)
 	go func() {
 		defer close(due)
-		for i := 0; i < count && ctx.Err() == nil; i++ {
+		for i := 0; i < count && ctx.Err() == nil && err == nil; i++ {
 			at := started.Add(time.Duration(i) * time.Second / time.Duration(p.Rate))
-			time.Sleep(time.Until(at))
+			err = sleep(time.Until(at))
 			due <- Turn{N: first + i, Start: at}
 		}
 	}()
 	giveUp := started.Add(d + time.Minute)
-	return together(Senders, func(worker int, r *Result) {
+	all := together(Senders, func(worker int, r *Result) {
 		for turn := range due {
 			if turn.Worker = worker; time.Now().Before(giveUp) {
 				r.take(p.Op, turn)
@@ -97,6 +98,10 @@ func (p *Pace) For(ctx context.Context, d time.Duration) Result {
 			}
 		}
 	})
+	if err = errors.Join(err, stop()); err != nil {
+		all.Fail(1, err)
+	}
+	return all
 }
 
 func together(workers int, work func(worker int, r *Result)) (all Result) {
