@@ -118,7 +118,7 @@ func (h *host) onEmptyTable(ctx context.Context, senders, items int, op load.Op)
 			return load.Result{}, err
 		}
 		h.HangUp()
-		result := h.brief(4).Closed(ctx, senders, op)
+		result := h.brief(8).Closed(ctx, senders, op)
 		return result, product.CheckStored(ctx, h, result, items)
 	}
 }

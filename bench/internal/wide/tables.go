@@ -16,6 +16,9 @@ const (
 	heavyRows  = 100_000 // of one user
 )
 
+// prewarm fills the caches as on a server that has been up for a while, indexes last.
+const prewarm = `SELECT pg_prewarm(oid) FROM pg_class WHERE relnamespace = 'intray'::regnamespace AND relkind IN ('r', 'i') ORDER BY relkind DESC`
+
 // subject is a column of a table: whose items are worked on, in which database.
 type subject struct {
 	*site
@@ -65,6 +68,12 @@ func compare(ctx context.Context, r *rig.Rig, heading string, rows int, operatio
 		}
 		defer s.close()
 		subjects = append(subjects, subject{site: s, table: table})
+	}
+	// The small table goes last, since the large one may push all else out of the cache.
+	for _, s := range slices.Backward(subjects) {
+		if err := s.DB.Exec(ctx, "CREATE EXTENSION IF NOT EXISTS pg_prewarm", prewarm); err != nil {
+			return err
+		}
 	}
 	subjects = append(subjects, subject{subjects[1].site, subjects[1].table, true})
 
