@@ -4,7 +4,6 @@ package main
 
 import (
 	"fmt"
-	"os/exec"
 	"strings"
 	"syscall"
 	"testing"
@@ -38,9 +37,7 @@ func TestPostStoresEveryFlagAndRefusesWhatItCannotMean(t *testing.T) {
 	ci.fails("not valid UTF-8", "post", "caf\xe9", "--to", "alice")
 	ci.fails("deploy:aprove", "post", "Hi", "--to-holders", "deploy:aprove")
 	alice.fails("source", "post", "Hi", "--to", "alice")
-	var usage *exec.ExitError
-	require.ErrorAs(t, ci.fails("--to USER or --to-holders", "post", "Hi"), &usage)
-	require.Equal(t, 2, usage.ExitCode())
+	require.Contains(t, ci.fails("--to USER or --to-holders", "post", "Hi"), "exit status 2")
 
 	require.Equal(t, "Withdrew 1 item.", ci.run("withdraw", "b42"))
 	require.Equal(t, "[]", alice.run("inbox", "--json"))

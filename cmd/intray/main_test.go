@@ -82,13 +82,14 @@ func (sh shell) run(args ...string) string {
 	return out
 }
 
-// fails requires that a command fails, says complaint and prints no result.
-func (sh shell) fails(complaint string, args ...string) error {
+// fails requires that a command fails, says complaint and prints no result. It
+// returns the exit status and all that was said.
+func (sh shell) fails(complaint string, args ...string) string {
 	sh.t.Helper()
 	out, err := sh.Run(sh.patience(), args...)
 	require.ErrorContains(sh.t, err, complaint, "intray %s", strings.Join(args, " "))
 	require.Empty(sh.t, out)
-	return err
+	return err.Error()
 }
 
 func (sh shell) serve(args ...string) *replica.Replica {

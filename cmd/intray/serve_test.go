@@ -168,7 +168,6 @@ func TestBadSettingStopsTheStartByNameAndShowsNoSecret(t *testing.T) {
 		"PROVIDER_URL=provider", "SMTP_URL=u:hunter2@127.0.0.1", "WEBHOOK_URL=hook", "AWAY_AFTER=soon",
 	} {
 		name, _, _ := strings.Cut(setting, "=")
-		err := sh.with("INTRAY_"+setting).fails("INTRAY_"+name, "serve")
-		require.NotContains(t, err.Error(), "hunter2")
+		require.NotContains(t, sh.with("INTRAY_"+setting).fails("INTRAY_"+name, "serve"), "hunter2")
 	}
 }

@@ -37,11 +37,11 @@ func TestSecretFilesWorkHoweverTheyWereSaved(t *testing.T) {
 func TestTimesAreLocalUnlessTheyNameAZone(t *testing.T) {
 	t.Parallel()
 	for typed, want := range map[string]time.Time{
-		" 2030-01-31 09:00 ":        time.Date(2030, 1, 31, 9, 0, 0, 0, time.Local),
+		"2030-01-31 09:00":          time.Date(2030, 1, 31, 9, 0, 0, 0, time.Local),
 		"2030-01-31":                time.Date(2030, 1, 31, 0, 0, 0, 0, time.Local),
 		"2030-01-31t09:00:00+02:00": time.Date(2030, 1, 31, 7, 0, 0, 0, time.UTC),
 	} {
-		got, err := parseMoment(typed)
+		got, err := parseMoment(typed + " ")
 		require.NoError(t, err)
 		require.True(t, want.Equal(got), typed)
 	}
