@@ -104,7 +104,7 @@ func cleanURL(field, text string) (string, error) {
 	}
 	u, err := url.Parse(text)
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || u.User != nil || strings.ContainsAny(text, "?#*") {
-		return "", &SettingError{field, fmt.Errorf("%q must be an http or https URL such as https://example.com, with no wildcard, user, query or fragment", text)}
+		return "", &SettingError{field, fmt.Errorf("%q must be an http or https URL such as https://example.com, with no wildcard, user, query or fragment", withoutUser(text))}
 	}
 	defaultPort := map[string]string{"http": ":80", "https": ":443"}[u.Scheme]
 	u.Host = strings.TrimSuffix(strings.ToLower(u.Host), defaultPort)
@@ -119,9 +119,17 @@ func cleanApprovalURL(text, publicURL string) (string, error) {
 	}
 	u, err := url.Parse(text)
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || u.User != nil || !strings.Contains(text, "{id}") {
-		return "", &SettingError{"ApprovalURL", fmt.Errorf("%q must be an http or https URL with {id} in it, such as https://example.com/?intray-approval={id}", text)}
+		return "", &SettingError{"ApprovalURL", fmt.Errorf("%q must be an http or https URL with {id} in it, such as https://example.com/?intray-approval={id}", withoutUser(text))}
 	}
 	return text, nil
+}
+
+// withoutUser keeps a password out of an error, also in a URL that does not parse.
+func withoutUser(text string) string {
+	if at := strings.LastIndex(text, "@"); at >= 0 {
+		return "…" + text[at:]
+	}
+	return text
 }
 
 // originOf takes a URL from cleanURL.

@@ -51,6 +51,7 @@ type Operation struct {
 	// ParamsHash covers all of the above but the ID. A vote must repeat it.
 	ParamsHash string `json:"paramsHash" doc:"Covers all that was asked. A vote must repeat it."`
 
+	// State is where it stands now.
 	State State `json:"state" enum:"held,approved,executing,succeeded,failed,outcome_unknown,rejected,cancelled,expired,refused"`
 	// Permission is what voters need, and Quorum how many must approve. They are
 	// empty and zero if the provider allowed it.
@@ -64,6 +65,7 @@ type Operation struct {
 	// URL is where people decide. It is empty if the host has set no address.
 	URL string `json:"url" doc:"Where people decide."`
 
+	// CreatedAt is when it was requested.
 	CreatedAt time.Time `json:"createdAt"`
 	// ExpiresAt ends the hold, the approval or the runner's lease. It is nil once the operation has ended.
 	ExpiresAt *time.Time `json:"expiresAt" doc:"When the hold, the approval or the runner's lease ends."`
@@ -84,6 +86,7 @@ const (
 
 // Vote is one person's choice.
 type Vote struct {
+	// These say who chose what, why and when. Reason may be empty.
 	User   string    `json:"user"`
 	Vote   Choice    `json:"vote" enum:"approve,reject"`
 	Reason string    `json:"reason"`

@@ -50,6 +50,7 @@ const (
 
 // Decision is an effect and its terms. The zero Decision denies.
 type Decision struct {
+	// Effect is the answer.
 	Effect Effect
 	// Reason is shown to the requester with a denial, and otherwise kept in the history.
 	Reason string

@@ -6,6 +6,7 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -78,18 +79,38 @@ func (s *Server) Handler() (http.Handler, error) {
 		}
 	}
 	mux := http.NewServeMux()
-	ours := map[string]bool{"/api/": true} // whatever the method, these paths are no page's
+	ours := map[string]bool{"/api": true, "/api/": true} // whatever the method, these paths are no page's
 	for _, r := range s.routes() {
 		mux.Handle(r.pattern, s.handle(r))
-		if _, path, _ := strings.Cut(r.pattern, " "); !strings.HasPrefix(path, "/api/") {
-			ours[path] = true
+		if _, pattern, _ := strings.Cut(r.pattern, " "); !strings.HasPrefix(pattern, "/api/") {
+			ours[pattern] = true
 		}
 	}
-	for path := range ours {
-		mux.Handle(path, s.handle(route{serve: func(c *call) error { return noRoute(mux, c) }}))
+	for pattern := range ours {
+		mux.Handle(pattern, s.handle(route{serve: func(c *call) error { return noRoute(mux, c) }}))
 	}
 	mux.Handle("/", s.Pages)
-	return mux, nil
+	return s.keepPrefix(mux), nil
+}
+
+// keepPrefix answers the paths that mux would redirect. It does not know what a
+// host or proxy has stripped, and would send the client out of the prefix.
+func (s *Server) keepPrefix(mux *http.ServeMux) http.Handler {
+	refuse := s.handle(route{serve: func(*call) error {
+		return problem.NotFound("past the handler's prefix, a path must start with one slash and have no empty, . or .. segment")
+	}})
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		sent, _, _ := strings.Cut(r.RequestURI, "?")
+		switch rest := r.URL.EscapedPath(); {
+		case rest == "/" || strings.HasPrefix(rest, "/") && rest != "//" && path.Clean(rest) == strings.TrimSuffix(rest, "/"):
+			mux.ServeHTTP(w, r)
+		case rest == "" && !strings.HasSuffix(sent, "/"): // the prefix itself
+			w.Header().Set("Location", "./"+path.Base(sent)+"/")
+			w.WriteHeader(http.StatusTemporaryRedirect)
+		default:
+			refuse.ServeHTTP(w, r)
+		}
+	})
 }
 
 // noRoute answers a preflight, a wrong method or a wrong path.

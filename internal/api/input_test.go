@@ -144,7 +144,7 @@ func FuzzRequests(f *testing.F) {
 		use := useCases[name][int(variant)%len(useCases[name])]
 		w.tidy()
 		sent := use.prepare(w)
-		if id != "" && id != "." && id != ".." && id != "/" { // these three are paths of other routes
+		if id != "" && id != "." && id != ".." && id != "/" { // these three are no segment of a path
 			sent.id = id
 		}
 		// All is escaped that could not be sent, and the rest may be malformed.

@@ -24,7 +24,10 @@ import (
 // needs no timer for each stream.
 const heartbeatSlots = 20
 
-var errDraining = problem.Unavailable("this replica is stopping; connect again")
+var (
+	errNotStarted = problem.Unavailable("this replica has not started; connect again")
+	errDraining   = problem.Unavailable("this replica is stopping; connect again")
+)
 
 // Hub holds a replica's streams and watchers.
 type Hub struct {

@@ -26,6 +26,9 @@ type output interface {
 // which the caller has found that they may read. If it returns an error, it has
 // written nothing.
 func (h *Hub) Serve(w http.ResponseWriter, r *http.Request, person access.Identity, cluster string) error {
+	if h.bus.Life() == 0 { // it has no secret yet, so no signal would match the keys
+		return errNotStarted
+	}
 	s := &subscriber{
 		User: person.User, Credential: person.Credential, Cluster: cluster,
 		userKey: h.bus.Key(person.User), credentialKey: h.bus.Key(person.Credential), clusterKey: h.bus.Key(cluster),

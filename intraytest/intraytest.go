@@ -1,0 +1,148 @@
+// Package intraytest lets a host's tests see what the host posted, and vote on
+// what it asked for. Nothing is faked: it runs a real tray on PostgreSQL, so
+// transactions, limits and dedupe keys behave as they do in production.
+//
+// A call that cannot be made fails the test.
+package intraytest
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/intray-go/intray"
+	"github.com/intray-go/intray/access"
+	"github.com/intray-go/intray/approval"
+	"github.com/intray-go/intray/inbox"
+	"github.com/intray-go/intray/internal/localdb"
+)
+
+// How long a test waits for executors, on a machine that may be busy.
+const patience = 30 * time.Second
+
+// Database starts a PostgreSQL that ends with the test, for a host that has no
+// test database of its own. It takes a second or two. If PostgreSQL is not
+// installed, it is downloaded once.
+func Database(t testing.TB) *pgxpool.Pool {
+	t.Helper()
+	server, err := localdb.Start(t.Context(), localdb.Options{Dir: t.TempDir(), Settings: map[string]string{"fsync": "off"}})
+	must(t, err)
+	t.Cleanup(func() { must(t, server.Stop()) })
+	pool, err := pgxpool.New(t.Context(), server.URL("postgres"))
+	must(t, err)
+	t.Cleanup(pool.Close)
+	return pool
+}
+
+// Tray is a started tray that can act as any user.
+type Tray struct {
+	*intray.Tray
+	t testing.TB
+}
+
+// Start starts a tray that stops with the test. Hand its plugins to the code
+// under test or, if that makes a tray of its own, pass the same pool and
+// config: this one is then a second replica.
+//
+// It replaces config's Authenticator and JWT, and logs to the test by default.
+func Start(t testing.TB, pool *pgxpool.Pool, config intray.Config) *Tray {
+	t.Helper()
+	config.Authenticator, config.JWT = access.AuthenticatorFunc(actingUser), intray.JWT{}
+	config.Logger = cmp.Or(config.Logger, slog.New(slog.NewTextHandler(t.Output(), nil)))
+	tray, err := intray.New(pool, config)
+	must(t, err)
+	must(t, tray.Start(t.Context()))
+	t.Cleanup(func() {
+		ctx, cancel := context.WithTimeout(context.Background(), patience)
+		defer cancel()
+		must(t, tray.Stop(ctx))
+	})
+	return &Tray{tray, t}
+}
+
+// Items returns what the user's inbox lists, read or not, newest first.
+func (tray *Tray) Items(user string) []inbox.Item {
+	tray.t.Helper()
+	return list[inbox.Item](tray, user, "/inbox?limit=100")
+}
+
+// Decidable returns the operations that wait for the user's vote, newest first.
+func (tray *Tray) Decidable(user string) []approval.Operation {
+	tray.t.Helper()
+	return list[approval.Operation](tray, user, "/held-operations?scope=decidable&limit=100")
+}
+
+// Vote casts the user's vote, and returns the operation as it is then.
+func (tray *Tray) Vote(user string, op approval.Operation, choice approval.Choice) approval.Operation {
+	tray.t.Helper()
+	ballot := map[string]any{"vote": choice, "paramsHash": op.ParamsHash}
+	return call[approval.Operation](tray, user, http.MethodPost, "/held-operations/"+op.ID+"/decision", ballot)
+}
+
+// Outcome waits up to 30 seconds for a plugin's operation to end, as it does
+// when its executor has run, and returns it.
+func (tray *Tray) Outcome(op approval.Operation) approval.Operation {
+	tray.t.Helper()
+	plugin, err := tray.Plugin(op.Source)
+	must(tray.t, err)
+	for deadline := time.Now().Add(patience); op.State.Open(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			tray.t.Fatalf("intraytest: %s is still %s; it needs its votes, and an executor from Plugin.Execute", op.Operation, op.State)
+		}
+		op, err = plugin.Operation(tray.t.Context(), op.ID)
+		must(tray.t, err)
+	}
+	return op
+}
+
+// The user travels in the context, where no request from a socket can put one.
+type userKey struct{}
+
+func actingUser(r *http.Request) (access.Identity, error) {
+	user, _ := r.Context().Value(userKey{}).(string) // none is a 401
+	return access.Identity{User: user, CanVote: true}, nil
+}
+
+func list[T any](tray *Tray, user, path string) (all []T) {
+	tray.t.Helper()
+	type page struct {
+		Items []T
+		Next  string
+	}
+	for before := ""; ; {
+		got := call[page](tray, user, http.MethodGet, path+"&before="+url.QueryEscape(before), nil)
+		if all, before = append(all, got.Items...), got.Next; before == "" {
+			return all
+		}
+	}
+}
+
+func call[T any](tray *Tray, user, method, path string, body any) (reply T) {
+	t := tray.t
+	t.Helper()
+	encoded, err := json.Marshal(body)
+	must(t, err)
+	ctx, recorder := context.WithValue(t.Context(), userKey{}, user), httptest.NewRecorder()
+	tray.Handler().ServeHTTP(recorder, httptest.NewRequestWithContext(ctx, method, "/api/v1"+path, bytes.NewReader(encoded)))
+	if recorder.Code != http.StatusOK {
+		t.Fatalf("intraytest: %s %s as %q: %s", method, path, user, recorder.Body)
+	}
+	must(t, json.Unmarshal(recorder.Body.Bytes(), &reply))
+	return reply
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatalf("intraytest: %v", err)
+	}
+}
