@@ -1,0 +1,4 @@
+#!/bin/sh
+# Stands for the real work.
+set -eu
+echo "Released $1"
