@@ -77,10 +77,9 @@ func TestImportsPointDownTheTableOfPackages(t *testing.T) {
 		return 0
 	}
 	for _, p := range packages(t) {
-		row := rowOf(p.ImportPath)
 		for _, imported := range p.Imports {
 			if strings.HasPrefix(imported, module) {
-				require.LessOrEqual(t, row, rowOf(imported), "%s imports %s", p.ImportPath, imported)
+				require.LessOrEqual(t, rowOf(p.ImportPath), rowOf(imported), "%s imports %s", p.ImportPath, imported)
 			}
 			if strings.HasPrefix(p.ImportPath, module+"/examples/") {
 				require.NotContains(t, imported, "/internal/", "a host could not copy %s", p.ImportPath)
