@@ -16,6 +16,7 @@ import (
 	"github.com/intray-go/intray/internal/check"
 	"github.com/intray-go/intray/internal/db"
 	"github.com/intray-go/intray/internal/delivery"
+	"github.com/intray-go/intray/internal/erase"
 	"github.com/intray-go/intray/internal/held"
 	"github.com/intray-go/intray/internal/item"
 	"github.com/intray-go/intray/internal/revoke"
@@ -129,4 +130,13 @@ func (t *Tray) UserChanged(ctx context.Context, user string) error {
 		return err
 	}
 	return revoke.UserChanged(ctx, t.pool, user)
+}
+
+// EraseUser deletes all that intray keeps of a user, in one transaction: items,
+// preferences and any built-in account and credentials. It cancels their open
+// operations, whose history keeps the id. It is safe to repeat.
+func (t *Tray) EraseUser(ctx context.Context, user string) error {
+	defer t.bus.Doubt()
+	_, err := erase.User(ctx, t.pool, user)
+	return err
 }

@@ -63,4 +63,7 @@ func TestErasingLeavesNothingOfOneUserOrChangesNothing(t *testing.T) {
 	expect(approval.Cancelled, "alice", 0)
 	expect(approval.Cancelled, "stranger", 0)
 	expect(approval.Cancelled, "bob", 1)
+
+	require.NoError(t, pair.B.Tray.EraseUser(ctx, "bob"))
+	expect(approval.Cancelled, "bob", 0)
 }
