@@ -136,8 +136,8 @@ export class Bell extends LitElement {
   }
 
   protected override updated(): void {
-    const { count, me } = this.#context.client;
-    if (me === undefined || count.unread === this.#toldCount) return;
+    const { count, hasCount } = this.#context.client;
+    if (!hasCount || count.unread === this.#toldCount) return;
     this.#toldCount = count.unread;
     this.#emit("intray-count", count);
   }

@@ -49,6 +49,11 @@ export class Client extends Observable {
     return [...this.#pending].reduce((count, change) => change.count(count), known);
   }
 
+  /** Whether `count` is real yet, and not the zero that it starts at. */
+  get hasCount(): boolean {
+    return this.me === null || this.#count.value !== undefined;
+  }
+
   /** Connects, and stays connected until stop(). */
   start(): this {
     if (this.#running) return this;
@@ -94,7 +99,7 @@ export class Client extends Observable {
 
   /** A list of items that stays up to date until it is released. */
   feed(filter: Filter = {}): Feed {
-    return this.#watch(new Feed(this.api, filter, this.#pending, () => this.#signal("inbox")), "inbox");
+    return this.#watch(new Feed(this.api, filter, this.#pending), "inbox");
   }
 
   /** Any value that is fetched again on a signal and on every resync, until it is released. */

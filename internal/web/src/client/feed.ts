@@ -24,14 +24,8 @@ export class Feed extends Live<HeldPage[]> {
   #generation = 0;
   #first = 0;
   #last = 0;
-  #expiry?: number;
 
-  constructor(
-    api: Api,
-    filter: Filter,
-    pending: Set<Change>,
-    private readonly onExpiry: () => void,
-  ) {
+  constructor(api: Api, filter: Filter, pending: Set<Change>) {
     super(() => this.#fetchView());
     this.#api = api;
     this.#filter = filter;
@@ -83,11 +77,6 @@ export class Feed extends Live<HeldPage[]> {
     super.reset();
   }
 
-  override pause(): void {
-    super.pause();
-    clearTimeout(this.#expiry);
-  }
-
   /** @internal Redraws after the pending changes changed, keeping one that the server accepted. */
   settle(accepted?: Change): void {
     if (accepted) {
@@ -99,7 +88,6 @@ export class Feed extends Live<HeldPage[]> {
   protected override notify(): void {
     this.items = this.value?.flatMap((page) => page.items) ?? [];
     for (const change of this.#pending) this.items = this.#apply(this.items, change);
-    this.#awaitExpiry();
     super.notify();
   }
 
@@ -110,18 +98,6 @@ export class Feed extends Live<HeldPage[]> {
       if (changed === item) return item;
       return changed && isSnoozed(changed) === snoozed && !(unread && changed.readAt) ? changed : [];
     });
-  }
-
-  /** No signal comes at the moment when an item's time is up. */
-  #awaitExpiry(): void {
-    clearTimeout(this.#expiry);
-    const now = Date.now();
-    const day = 86_400_000;
-    const ends = this.items.map((item) => Date.parse(item.expiresAt) - now).filter((ms) => ms < day);
-    if (ends.length === 0) return;
-    // One that is listed after its end means that our clock is ahead: look again, but rarely.
-    const soonest = ends.reduce((least, ms) => Math.min(least, ms < 0 ? 30_000 : ms), day);
-    this.#expiry = setTimeout(this.onExpiry, soonest + 500);
   }
 
   /** The pages before the first one that is both out of date and not scrolled past. */

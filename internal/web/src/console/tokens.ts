@@ -41,7 +41,6 @@ class Tokens extends Credentials<Token> {
   protected override render(): TemplateResult {
     return html`<h2 tabindex="-1">API tokens</h2>
       <p class="hint">A script can use your inbox and ask for approval with a token. It can never vote.</p>
-      ${this.renderList((token) => this.#renderToken(token))}
       ${
         this.made
           ? html`<label class="secret">Copy your new token now. It is not shown again.
@@ -49,6 +48,7 @@ class Tokens extends Credentials<Token> {
             </label>`
           : nothing
       }
+      ${this.renderList((token) => this.#renderToken(token))}
       <form class="fields" autocomplete="off" @submit=${this.#make}>
         <label>Name<input name="name" required placeholder="What it is for"></label>
         <label>Expires

@@ -71,7 +71,10 @@ export class Approval extends View {
     if (!operation) return this.renderAbsent(this.#operation);
     return html`<div class="asked">
         <header>
-          <p class="standing" role="status" tabindex="-1">${stateChip(operation, texts)}</p>
+          <div>
+            <p class="standing" role="status" tabindex="-1">${stateChip(operation, texts)}</p>
+            ${this.#renderLink(operation)}
+          </div>
           <h2 dir="auto">${operation.summary}</h2>
           ${operation.reason ? html`<blockquote dir="auto">${operation.reason}</blockquote>` : nothing}
         </header>
@@ -81,14 +84,19 @@ export class Approval extends View {
       ${this.#renderHistory(operation)}`;
   }
 
-  #renderFacts(operation: Operation): TemplateResult {
-    const { texts, clock, appUrl } = this.context;
-    const { link, expiresAt, state } = operation;
-    const fact = (name: string, value: unknown) =>
-      value ? html`<div><dt>${name}</dt><dd>${value}</dd></div>` : nothing;
+  #renderLink({ link }: Operation): unknown {
+    if (!link) return nothing;
     const follow = (event: MouseEvent) => {
       if (isPlainClick(event) && !this.context.mayFollow(link)) event.preventDefault();
     };
+    return html`<a href=${appHref(this.context.appUrl, link)} @click=${follow}>${this.texts.openLink}</a>`;
+  }
+
+  #renderFacts(operation: Operation): TemplateResult {
+    const { texts, clock } = this.context;
+    const { expiresAt, state } = operation;
+    const fact = (name: string, value: unknown) =>
+      value ? html`<div><dt>${name}</dt><dd>${value}</dd></div>` : nothing;
     return html`<dl class="facts">
         ${fact(texts.operation, html`<code>${operation.operation}</code>`)}
         ${fact(texts.cluster, reveal(operation.clusterId))}
@@ -96,8 +104,7 @@ export class Approval extends View {
         ${fact(texts.source, operation.source)}
         ${fact(texts.requested, clock.tag(operation.createdAt))}
         ${fact(texts.expires, expiresAt && (state === "held" || state === "approved") && clock.tag(expiresAt))}
-      </dl>
-      ${link ? html`<p><a href=${appHref(appUrl, link)} @click=${follow}>${texts.openLink}</a></p>` : nothing}`;
+      </dl>`;
   }
 
   #renderParams(params: Param[]): unknown {
@@ -139,7 +146,7 @@ export class Approval extends View {
     return [
       operation.canDecide
         ? html`<div class="decision">
-            <label>${texts.reason}<textarea rows="2" placeholder=${texts.reasonHint}></textarea></label>
+            <textarea rows="1" aria-label=${texts.reason} placeholder=${texts.reasonHint}></textarea>
             <button class="primary" part="approve" type="button" aria-disabled=${busy}
               @click=${() => this.#vote(operation, "approve")}>${icon(icons.check)}${texts.approve}</button>
             <button class="destructive" part="reject" type="button" aria-disabled=${busy}

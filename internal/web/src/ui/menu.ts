@@ -30,7 +30,9 @@ export function showMenu(menu: HTMLElement, button: HTMLElement, choices: Choice
     else return;
     event.preventDefault();
   };
-  menu.onbeforetoggle = (event) => event.newState === "closed" && button.focus();
+  menu.onbeforetoggle = (event) => {
+    if (event.newState === "closed") button.focus();
+  };
   menu.showPopover();
   place(menu, button);
   buttons[0]?.focus();

@@ -24,7 +24,7 @@ export function row(item: Item, position: number, context: Context, actions: Row
 
   return html`<li class=${states} part=${states} data-id=${item.id} aria-posinset=${position + 1} aria-setsize="-1" @click=${openFromAnywhere}>
     <span class="mark" data-tone=${item.severity} role="img" aria-label=${texts[item.severity]}>
-      ${icon(approval && item.kind === "request" ? icons.shield : icons[item.severity])}
+      ${icon(iconOf(item))}
     </span>
     <div class="content">
       ${
@@ -51,6 +51,11 @@ export function row(item: Item, position: number, context: Context, actions: Row
       ${iconButton(icons.trash, texts.delete, () => actions.delete(item))}
     </div>
   </li>`;
+}
+
+function iconOf(item: Item): string {
+  if (approvalOf(item) && item.kind === "request") return icons.shield;
+  return item.resolvedAt ? icons.check : icons[item.severity];
 }
 
 /** A click on the row is one on its title, unless the person is selecting text. */

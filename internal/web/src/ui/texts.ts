@@ -71,7 +71,7 @@ export const texts = {
   quorum: "{count} of {quorum} approved",
   waitingFor: "Can still vote: {users}",
   reason: "Reason",
-  reasonHint: "Optional. The requester will see it.",
+  reasonHint: "Reason (optional)",
   approve: "Approve",
   reject: "Reject",
   cancel: "Cancel request",

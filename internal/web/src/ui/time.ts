@@ -1,11 +1,11 @@
 import { html, type TemplateResult } from "lit";
 
-const units: [Intl.RelativeTimeFormatUnit, number][] = [
-  ["year", 365 * 86_400],
-  ["month", 30 * 86_400],
-  ["day", 86_400],
-  ["hour", 3600],
-  ["minute", 60],
+/** Each unit, its seconds, and how many it takes. "Tomorrow" would be too vague for a deadline. */
+const units: [Intl.RelativeTimeFormatUnit, number, number][] = [
+  ["month", 30 * 86_400, 2],
+  ["day", 86_400, 2],
+  ["hour", 3600, 0.99],
+  ["minute", 60, 0.99],
 ];
 
 /** Writes times in one language. Making a formatter is slow, so they are kept. */
@@ -28,8 +28,10 @@ export class Clock {
   /** Such as "5 minutes ago" or "in 2 hours". */
   relative(time: string): string {
     const seconds = (Date.parse(time) - Date.now()) / 1000;
-    // Just short of a unit counts as one, or an hour's snooze would read "in 60 minutes".
-    const [unit, size] = units.find(([, size]) => Math.abs(seconds) >= size * 0.99) ?? ["second", Infinity];
+    const [unit, size] = units.find(([, size, least]) => Math.abs(seconds) >= size * least) ?? [
+      "second",
+      Infinity,
+    ];
     return this.#relative.format(Math.round(seconds / size), unit);
   }
 

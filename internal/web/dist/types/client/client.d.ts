@@ -19,6 +19,8 @@ export declare class Client extends Observable {
     constructor(options?: Options);
     get status(): Status;
     get count(): Count;
+    /** Whether `count` is real yet, and not the zero that it starts at. */
+    get hasCount(): boolean;
     /** Connects, and stays connected until stop(). */
     start(): this;
     stop(): void;

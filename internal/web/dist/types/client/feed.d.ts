@@ -12,10 +12,9 @@ interface HeldPage extends InboxPage {
  */
 export declare class Feed extends Live<HeldPage[]> {
     #private;
-    private readonly onExpiry;
     /** What to draw, with the person's unanswered changes already made. */
     items: Item[];
-    constructor(api: Api, filter: Filter, pending: Set<Change>, onExpiry: () => void);
+    constructor(api: Api, filter: Filter, pending: Set<Change>);
     get filter(): Filter;
     set filter(filter: Filter);
     /** Whether older items remain to be fetched. */
@@ -28,7 +27,6 @@ export declare class Feed extends Live<HeldPage[]> {
     more(): void;
     refresh(): void;
     reset(): void;
-    pause(): void;
     protected notify(): void;
 }
 export {};
