@@ -18,6 +18,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/intray-go/intray/internal/manual"
 )
 
 const module = "github.com/intray-go/intray"
@@ -45,9 +47,7 @@ func packages(t *testing.T) (all []listedPackage) {
 // is in internal, unless the module has a folder of that name.
 func layers(t *testing.T) map[string]int {
 	t.Helper()
-	text, err := os.ReadFile("docs/architecture.md")
-	require.NoError(t, err)
-	_, section, _ := strings.Cut(string(text), "## Packages")
+	_, section, _ := strings.Cut(manual.Read(t, "docs/architecture.md"), "## Packages")
 	section, _, _ = strings.Cut(section, "\n## ")
 	rows := map[string]int{}
 	for i, row := range regexp.MustCompile(`(?m)^\| ([^|]+) \|`).FindAllStringSubmatch(section, -1) {

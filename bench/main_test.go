@@ -1,7 +1,6 @@
 package main
 
 import (
-	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -9,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/intray-go/intray/bench/internal/report"
+	"github.com/intray-go/intray/internal/manual"
 )
 
 // Each scenario checks its own replies and stored rows, so no error means that
@@ -29,15 +29,14 @@ func TestEveryScenarioRunsAtATinySize(t *testing.T) {
 
 func TestTheManualNamesEveryScenarioAndItsCommandsParse(t *testing.T) {
 	t.Parallel()
-	manual, err := os.ReadFile("../docs/performance.md")
-	require.NoError(t, err)
+	page := manual.Read(t, "docs/performance.md")
 	for _, name := range scenarioNames() {
-		require.Contains(t, string(manual), "`"+name+"`")
+		require.Contains(t, page, "`"+name+"`")
 	}
-	commands := regexp.MustCompile(`(?m)^go run \./bench([^#\n]*)`).FindAllSubmatch(manual, -1)
+	commands := regexp.MustCompile(`(?m)^go run \./bench([^#\n]*)`).FindAllStringSubmatch(page, -1)
 	require.NotEmpty(t, commands)
 	for _, line := range commands {
-		_, err := newParser(new(command)).Parse(strings.Fields(string(line[1])))
+		_, err := newParser(new(command)).Parse(strings.Fields(line[1]))
 		require.NoError(t, err, "%s", line[0])
 	}
 }

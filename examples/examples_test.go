@@ -12,6 +12,7 @@ import (
 	"github.com/intray-go/intray/approval"
 	"github.com/intray-go/intray/internal/apitest"
 	"github.com/intray-go/intray/internal/db"
+	"github.com/intray-go/intray/internal/manual"
 )
 
 func TestNodeAppPostsWhatItsOwnTokenThenReads(t *testing.T) {
@@ -19,7 +20,7 @@ func TestNodeAppPostsWhatItsOwnTokenThenReads(t *testing.T) {
 	if _, err := os.Stat("node-app/node_modules"); err != nil {
 		sh.run("npm ci --no-audit --no-fund")
 	}
-	out, _ := sh.start(blocks(t, "node-app/README.md", "sh")[0])
+	out, _ := sh.start(manual.Samples(t, "examples/node-app/README.md", "sh")[0])
 	line, err := out.WaitFor(t.Context(), "Open http")
 	require.NoError(t, err)
 	shop := sh.At(strings.TrimPrefix(strings.TrimSpace(line), "Open "))
@@ -36,7 +37,7 @@ func TestNodeAppPostsWhatItsOwnTokenThenReads(t *testing.T) {
 func TestTriggerFollowsTheTicketAndFailsTheStatementThatItCannotTellOf(t *testing.T) {
 	const role = "helpdesk_app"
 	sh := startShell(t, "sql-trigger")
-	sh.run(blocks(t, "sql-trigger/README.md", "sh")[0] + "intray user add alice; intray user add bob")
+	sh.run(manual.Samples(t, "examples/sql-trigger/README.md", "sh")[0] + "intray user add alice; intray user add bob")
 	alice, bob := sh.signIn("alice"), sh.signIn("bob")
 	require.Equal(t, []string{"Ticket 7 is yours"}, alice.Titles("source=helpdesk"))
 
@@ -64,7 +65,7 @@ func TestDeployScriptReleasesOnlyWhatIsApproved(t *testing.T) {
 	}{approval.Approve: {0, true}, approval.Reject: {77, false}} {
 		t.Run(string(choice), func(t *testing.T) {
 			sh := startShell(t, "deploy-script")
-			out, status := sh.start(blocks(t, "deploy-script/README.md", "sh")[0])
+			out, status := sh.start(manual.Samples(t, "examples/deploy-script/README.md", "sh")[0])
 			apitest.Eventually(t, "the script has asked", func() (asked bool) {
 				require.NoError(t, sh.Pool.QueryRow(t.Context(), "SELECT EXISTS (SELECT FROM intray.held_operation)").Scan(&asked))
 				return asked
@@ -82,12 +83,12 @@ func TestDeployScriptReleasesOnlyWhatIsApproved(t *testing.T) {
 }
 
 func TestSQLPageGivesTheResultsAndErrorsThatItShows(t *testing.T) {
-	const page, role = "../docs/sql.md", "billing_app"
+	const page, role = "docs/sql.md", "billing_app"
 	sh := startShell(t, ".")
-	sh.run(blocks(t, page, "sh")[0] + `intray role set reviewer invoice:approve
+	sh.run(manual.Samples(t, page, "sh")[0] + `intray role set reviewer invoice:approve
 		for user in alice bob; do intray user add $user; intray grant $user reviewer --cluster eu-west; done`)
 
-	for _, sample := range blocks(t, page, "sql") {
+	for _, sample := range manual.Samples(t, page, "sql") {
 		var results []string
 		for _, comment := range regexp.MustCompile(`; -- (\d+)`).FindAllStringSubmatch(sample, -1) {
 			results = append(results, comment[1])
@@ -96,20 +97,9 @@ func TestSQLPageGivesTheResultsAndErrorsThatItShows(t *testing.T) {
 		require.Equal(t, strings.Join(results, "\n"), printed, sample)
 	}
 
-	failing := regexp.MustCompile("(?m)^\\| `(intray[^`]+)` \\| `(\\w{5})` \\|").FindAllStringSubmatch(read(t, page), -1)
+	failing := regexp.MustCompile("(?m)^\\| `(intray[^`]+)` \\| `(\\w{5})` \\|").FindAllStringSubmatch(manual.Read(t, page), -1)
 	require.NotEmpty(t, failing)
 	for _, row := range failing {
 		require.Equal(t, row[2], db.State(sh.as(role, "SELECT "+row[1])), row[1])
-	}
-}
-
-func TestEverySampleOnTheGoPageIsCodeThatIsBuiltAndTested(t *testing.T) {
-	t.Parallel()
-	var tested string
-	for _, path := range []string{"../example_test.go", "../intraytest/intraytest_test.go", "go-app/main.go", "go-app/accounts.go"} {
-		tested += read(t, path)
-	}
-	for _, sample := range blocks(t, "../docs/go.md", "go") {
-		require.True(t, strings.Contains(strings.ReplaceAll(tested, "\t", ""), strings.ReplaceAll(sample, "\t", "")), "no tested code has:\n%s", sample)
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -30,23 +29,6 @@ func TestMain(m *testing.M) {
 		log.Panic(err)
 	}
 	dbtest.Main(m)
-}
-
-func read(t *testing.T, path string) string {
-	t.Helper()
-	text, err := os.ReadFile(path)
-	require.NoError(t, err)
-	return string(text)
-}
-
-// blocks returns a page's samples in one language, of which there must be some.
-func blocks(t *testing.T, path, language string) (found []string) {
-	t.Helper()
-	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(read(t, path), -1) {
-		found = append(found, match[1])
-	}
-	require.NotEmpty(t, found)
-	return found
 }
 
 // shell is a terminal in a folder, beside a running `intray serve`. Its Client calls that server.

@@ -8,7 +8,6 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -16,20 +15,19 @@ import (
 
 	"github.com/intray-go/intray/approval"
 	"github.com/intray-go/intray/internal/apitest"
+	"github.com/intray-go/intray/internal/manual"
 )
 
 func TestTheApprovalsManualWorksAsWritten(t *testing.T) {
 	t.Parallel()
-	manual, err := os.ReadFile("../../docs/approvals.md")
-	require.NoError(t, err)
-	blocks := regexp.MustCompile("(?s)```(?:ba)?sh\n(.*?)```").FindAllStringSubmatch(string(manual), -1)
+	blocks := manual.Samples(t, "docs/approvals.md", "(?:ba)?sh")
 	require.Len(t, blocks, 3)
 	sh, _ := freshShell(t)
 	server := sh.serve()
 	bash := sh.with("PATH="+filepath.Dir(sh.Path)+":"+os.Getenv("PATH"), "INTRAY_URL="+server.URL, "INTRAY_TOKEN="+sh.run("source", "rotate", "cli"))
 	bash.Path = "bash"
 	paste := func(block int) job {
-		return bash.begin("-eo", "pipefail", "-c", `printf '#!/bin/sh\necho deployed $1\n' > deploy.sh; chmod +x deploy.sh`+"\n"+blocks[block][1])
+		return bash.begin("-eo", "pipefail", "-c", `printf '#!/bin/sh\necho deployed $1\n' > deploy.sh; chmod +x deploy.sh`+"\n"+blocks[block])
 	}
 
 	gated := paste(0)

@@ -4,26 +4,22 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/intray-go/intray/internal/dbtest"
+	"github.com/intray-go/intray/internal/manual"
 	"github.com/intray-go/intray/internal/replica"
 )
 
 func TestSamplesInTheManualWork(t *testing.T) {
 	t.Parallel()
-	manual, err := os.ReadFile("../../docs/accounts.md")
-	require.NoError(t, err)
-	samples := map[string]string{}
-	for _, block := range regexp.MustCompile("(?s)```(\\w+)\n(.*?)```").FindAllStringSubmatch(string(manual), -1) {
-		samples[block[1]] += block[2]
-	}
+	samples := func(language string) string { return strings.Join(manual.Samples(t, "docs/accounts.md", language), "") }
 	dir := t.TempDir()
-	require.NoError(t, os.WriteFile(filepath.Join(dir, "sign.mjs"), []byte(samples["js"]), 0o600))
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "sign.mjs"), []byte(samples("js")), 0o600))
 	program, err := replica.Build(t.Context(), dir)
 	require.NoError(t, err)
 	program = program.With("INTRAY_DATABASE_URL="+dbtest.New(t).URL, "INTRAY_JWT_SECRET="+jwtSecret)
@@ -31,7 +27,7 @@ func TestSamplesInTheManualWork(t *testing.T) {
 	require.NoError(t, err)
 	defer server.Kill()
 
-	shell := exec.CommandContext(t.Context(), "sh", "-euc", samples["sh"])
+	shell := exec.CommandContext(t.Context(), "sh", "-euc", samples("sh"))
 	shell.Dir = dir
 	shell.Env = slices.Concat(os.Environ(), program.Env,
 		[]string{"INTRAY_URL=" + server.URL, "NO_PROXY=*", "PATH=" + dir + string(os.PathListSeparator) + os.Getenv("PATH")})

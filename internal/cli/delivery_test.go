@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"os"
 	"os/exec"
 	"regexp"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/intray-go/intray"
+	"github.com/intray-go/intray/internal/manual"
 )
 
 func TestHalfAChannelIsRefusedNamingTheSettingThatIsMissing(t *testing.T) {
@@ -32,11 +32,9 @@ func TestHalfAChannelIsRefusedNamingTheSettingThatIsMissing(t *testing.T) {
 
 func TestTheManualsSettingsMakeBothChannels(t *testing.T) {
 	t.Parallel()
-	manual, err := os.ReadFile("../../docs/delivery.md")
-	require.NoError(t, err)
-	exports := regexp.MustCompile(`(?m)(^export .*\n)+`).Find(manual)
+	exports := regexp.MustCompile(`(?m)(^export .*\n)+`).FindString(manual.Read(t, "docs/delivery.md"))
 	printed, err := exec.CommandContext(t.Context(), "sh", "-ec",
-		string(exports)+`echo "$INTRAY_SMTP_URL|$INTRAY_MAIL_FROM|$INTRAY_WEBHOOK_URL|$INTRAY_WEBHOOK_SECRET"`).Output()
+		exports+`echo "$INTRAY_SMTP_URL|$INTRAY_MAIL_FROM|$INTRAY_WEBHOOK_URL|$INTRAY_WEBHOOK_SECRET"`).Output()
 	require.NoError(t, err)
 	values := strings.Split(string(printed), "|")
 

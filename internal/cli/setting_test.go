@@ -11,6 +11,8 @@ import (
 
 	"github.com/alecthomas/kong"
 	"github.com/stretchr/testify/require"
+
+	"github.com/intray-go/intray/internal/manual"
 )
 
 func TestSecretFilesWorkHoweverTheyWereSaved(t *testing.T) {
@@ -51,10 +53,8 @@ func TestTimesAreLocalUnlessTheyNameAZone(t *testing.T) {
 
 func TestManualListsExactlyTheSettingsThereAre(t *testing.T) {
 	t.Parallel()
-	manual, err := os.ReadFile("../../docs/cli.md")
-	require.NoError(t, err)
 	var listed []string
-	for _, row := range regexp.MustCompile("(?m)^\\| `(INTRAY_\\w+)`( \\*)? \\|").FindAllStringSubmatch(string(manual), -1) {
+	for _, row := range regexp.MustCompile("(?m)^\\| `(INTRAY_\\w+)`( \\*)? \\|").FindAllStringSubmatch(manual.Read(t, "docs/cli.md"), -1) {
 		if listed = append(listed, row[1]); row[2] != "" {
 			listed = append(listed, row[1]+"_FILE")
 		}

@@ -6,7 +6,6 @@ import (
 	"net"
 	"os"
 	"os/exec"
-	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/intray-go/intray/internal/apitest"
 	"github.com/intray-go/intray/internal/dbtest"
+	"github.com/intray-go/intray/internal/manual"
 	"github.com/intray-go/intray/internal/replica"
 )
 
@@ -32,18 +32,14 @@ func TestMain(m *testing.M) {
 	dbtest.Main(m)
 }
 
-var codeBlock = regexp.MustCompile("(?s)```\\w+\n(.*?)```")
-
 // sample returns the manual's one code block that contains mark. Each pair of
 // replacements turns an address or path of the manual's into one of the test's.
 func sample(t *testing.T, mark string, replacements ...string) string {
 	t.Helper()
-	manual, err := os.ReadFile("../../docs/operations.md")
-	require.NoError(t, err)
 	var found []string
-	for _, block := range codeBlock.FindAllStringSubmatch(string(manual), -1) {
-		if strings.Contains(block[1], mark) {
-			found = append(found, block[1])
+	for _, block := range manual.Samples(t, "docs/operations.md", "") {
+		if strings.Contains(block, mark) {
+			found = append(found, block)
 		}
 	}
 	require.Len(t, found, 1, "samples with %q", mark)

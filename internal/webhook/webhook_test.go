@@ -9,7 +9,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"regexp"
 	"strconv"
 	"strings"
@@ -22,6 +21,7 @@ import (
 	"github.com/intray-go/intray/approval"
 	"github.com/intray-go/intray/away"
 	"github.com/intray-go/intray/inbox"
+	"github.com/intray-go/intray/internal/manual"
 	"github.com/intray-go/intray/internal/signed"
 	"github.com/intray-go/intray/internal/webhook"
 )
@@ -62,10 +62,8 @@ func TestARequestIsSignedAsTheStandardSaysAndReadsAsTheManualDoes(t *testing.T) 
 	mac.Write([]byte("m1." + header.Get("webhook-timestamp") + "." + body))
 	require.Equal(t, "v1,"+base64.StdEncoding.EncodeToString(mac.Sum(nil)), header.Get("webhook-signature"))
 
-	manual, err := os.ReadFile("../../docs/delivery.md")
-	require.NoError(t, err)
-	sample := regexp.MustCompile(`\{\s+"type": "inbox.unread"[^\x60]+`).Find(manual)
-	require.JSONEq(t, string(sample), body)
+	sample := regexp.MustCompile(`\{\s+"type": "inbox.unread"[^\x60]+`).FindString(manual.Read(t, "docs/delivery.md"))
+	require.JSONEq(t, sample, body)
 }
 
 func TestOnlyA2xxIsSuccessAndNoErrorShowsThePath(t *testing.T) {
