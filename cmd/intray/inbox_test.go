@@ -66,7 +66,7 @@ func TestInboxCanBeFilteredTidiedAndMuted(t *testing.T) {
 	alice.fails("item "+status, "inbox", "delete", status)
 
 	alice.run("inbox", "mute", "ci", "--kind", "noise")
-	alice.run("inbox", "email", "off")
+	alice.run("inbox", "email", "Off")
 	require.JSONEq(t, `[{"source":"ci","kind":"noise"}]`, alice.run("inbox", "muted", "--json"))
 	ci.run("post", "Muted", "--to", "alice", "--kind", "noise")
 	alice.fails("ci is not muted", "inbox", "unmute", "ci")

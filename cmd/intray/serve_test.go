@@ -102,6 +102,7 @@ func TestReplicaServesButIsNotReadyDuringTheStopDelay(t *testing.T) {
 
 	require.NoError(t, syscall.Kill(server.PID(), syscall.SIGTERM))
 	alice.await(server.Log(), `"msg":"stopping"`)
+	require.NoError(t, syscall.Kill(server.PID(), syscall.SIGTERM)) // as a wrapper repeats it
 
 	response, _ := fetch(t, http.MethodGet, server.URL+"/readyz", "")
 	require.Equal(t, http.StatusServiceUnavailable, response.StatusCode)

@@ -13,10 +13,12 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"reflect"
 	"runtime"
 	"runtime/debug"
 	"strings"
 	"syscall"
+	"time"
 	"unicode/utf8"
 
 	"github.com/alecthomas/kong"
@@ -64,7 +66,10 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 func Main(args []string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	// A second Ctrl-C ends the process at once. A second SIGTERM must not, since
+	// wrappers such as timeout send one to the process and one to its group.
+	context.AfterFunc(ctx, stop)
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGTERM)
 
 	term := terminal{in: os.Stdin, out: os.Stdout, err: os.Stderr}
 	parsed, err := parse(args)
@@ -88,6 +93,7 @@ func Main(args []string) int {
 
 func newParser() *kong.Kong {
 	return kong.Must(&commands{}, kong.Name("intray"), kong.Description(description),
+		kong.TypeMapper(reflect.TypeFor[time.Duration](), kong.MapperFunc(decodeDuration)),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, WrapUpperBound: 110}))
 }
 

@@ -70,6 +70,6 @@ func unlessInterrupted(ctx context.Context, read func() (string, error)) (string
 	case err := <-done:
 		return text, err
 	case <-ctx.Done():
-		return "", ctx.Err()
+		return "", errors.New("interrupted")
 	}
 }

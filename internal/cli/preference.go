@@ -89,8 +89,15 @@ func (c *inboxMuted) Run(ctx context.Context, term terminal) error {
 }
 
 type inboxEmail struct {
-	Switch string `arg:"" enum:"on,off" name:"on|off" help:"Whether to mail you."`
+	Switch string `arg:"" name:"on|off" help:"Whether to mail you."`
 	remoteSettings
+}
+
+func (c *inboxEmail) Validate() error {
+	if c.Switch = tidyName(c.Switch); c.Switch != "on" && c.Switch != "off" {
+		return fmt.Errorf("%q must be on or off", c.Switch)
+	}
+	return nil
 }
 
 func (c *inboxEmail) Run(ctx context.Context, term terminal) error {

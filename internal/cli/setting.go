@@ -8,7 +8,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/alecthomas/kong"
@@ -121,7 +120,9 @@ func readText(r io.Reader) (string, error) {
 		return "", err
 	case len(text) > maxText:
 		return "", fmt.Errorf("it is longer than %d KiB", maxText>>10)
-	case !utf8.Valid(text) || slices.Contains(text, 0):
+	case slices.Contains(text, 0):
+		return "", errors.New("it holds a NUL character, so it is not UTF-8 text")
+	case !utf8.Valid(text):
 		return "", errors.New("it is not UTF-8 text; save it as UTF-8")
 	}
 	return strings.ReplaceAll(string(text), "\r\n", "\n"), nil
@@ -151,13 +152,3 @@ func checkBaseURL(text string) error {
 // tidyName is the one spelling of a source, kind or severity typed in any case.
 func tidyName(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
 
-// parseMoment reads a time in the user's zone, unless it names another.
-func parseMoment(text string) (time.Time, error) {
-	spelled := strings.Replace(strings.ToUpper(strings.TrimSpace(text)), " ", "T", 1)
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly} {
-		if at, err := time.ParseInLocation(layout, spelled, time.Local); err == nil {
-			return at, nil
-		}
-	}
-	return time.Time{}, fmt.Errorf("%q must be a time such as \"2030-01-31 09:00\" or 2030-01-31T09:00:00Z", text)
-}

@@ -51,6 +51,19 @@ func TestTimesAreLocalUnlessTheyNameAZone(t *testing.T) {
 	require.ErrorContains(t, err, "such as")
 }
 
+func TestDurationsMayBeDaysAndNeedAUnit(t *testing.T) {
+	t.Parallel()
+	for typed, want := range map[string]time.Duration{"30d": 720 * time.Hour, "1.5d": 36 * time.Hour, "1h30m": 90 * time.Minute} {
+		got, err := parseDuration(typed)
+		require.NoError(t, err)
+		require.Equal(t, want, got)
+	}
+	for _, typed := range []string{"5", "d", "1h1d", "1M", "999999d"} {
+		_, err := parseDuration(typed)
+		require.ErrorContains(t, err, "such as 90s", typed)
+	}
+}
+
 func TestManualListsExactlyTheSettingsThereAre(t *testing.T) {
 	t.Parallel()
 	var listed []string

@@ -15,13 +15,13 @@ type tokenCommands struct {
 }
 
 func (tokenCommands) Help() string {
-	return examples("intray token add alice --name laptop --ttl 720h > alice.token", "intray token list alice")
+	return examples("intray token add alice --name laptop --ttl 30d > alice.token", "intray token list alice")
 }
 
 type tokenAdd struct {
 	User string         `arg:"" help:"The user's id."`
 	Name string         `default:"command line" help:"What it is for."`
-	TTL  *time.Duration `placeholder:"720h" help:"Expire this soon (default: when it is revoked)."`
+	TTL  *time.Duration `placeholder:"30d" help:"Expire this soon (default: when it is revoked)."`
 	databaseSettings
 }
 
