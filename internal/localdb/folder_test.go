@@ -78,6 +78,7 @@ func TestServerStopsWhenItsOwnerIsKilledAndTheDataIsKept(t *testing.T) {
 	require.NoError(t, err)
 
 	require.NoError(t, owner.Process.Kill())
+	require.EqualError(t, owner.Wait(), "signal: killed")
 	_, err = session.WaitForNotification(t.Context())
 	require.ErrorContains(t, err, "57P01") // the server shut down by itself
 

@@ -178,7 +178,7 @@ func (s *Server) Stop() error {
 	if s.process != nil {
 		s.process.stop()
 	}
-	err := errors.Join(os.RemoveAll(s.address.SocketDir), s.bin.release(), s.owner.Close())
+	err := errors.Join(os.RemoveAll(s.address.SocketDir), s.bin.release(), unlockFile(s.owner), s.owner.Close())
 	s.owner = nil
 	return err
 }

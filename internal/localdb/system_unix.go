@@ -83,3 +83,7 @@ func lockFile(file *os.File) error {
 	}
 	return nil
 }
+
+// unlockFile frees the lock at once. Closing would not, while a child that is
+// just being started still has a copy of the file.
+func unlockFile(file *os.File) error { return syscall.Flock(int(file.Fd()), syscall.LOCK_UN) }

@@ -15,3 +15,4 @@ func (account) makeDir(string) error                    { return errUnsupported 
 func (account) pathTo(path string) string               { return path }
 func (account) processAttributes() *syscall.SysProcAttr { return nil }
 func lockFile(*os.File) error                           { return errUnsupported }
+func unlockFile(*os.File) error                         { return errUnsupported }
