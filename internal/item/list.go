@@ -107,7 +107,8 @@ func (q Query) conditions() (conditions string, args []any, err error) {
 	if q.Severity != "" {
 		and("severity = %s", string(severity))
 	}
-	and("(title ~ %[1]s OR body ~ %[1]s)", searchPattern(q.Search))
+	and("strpos(lower("+searched+"), %s) > 0", plainPart(q.Search))
+	and(searched+" ~ %s", searchPattern(q.Search))
 	return conditions, args, nil
 }
 

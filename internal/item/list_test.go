@@ -117,7 +117,7 @@ func TestSearchIgnoresCaseInAnyScriptAndTakesSymbolsAsText(t *testing.T) {
 	for text, want := range map[string]string{
 		"οδυσσευς": "ΟΔΥΣΣΕΥΣ", "пРИВЕТ": "Привет", "%": "100% done", "E_C": "snake_case", `\B [X] (.*`: `a\b [x] (.*)`, ".": `a\b [x] (.*)`,
 		"STRASSE": "Straße", "istanbul": "İstanbul", "京": "東京", "ｆｕｌｌ": "ＦＵＬＬ", "𐐨": "𐐀", "  crème  brûlée ": "body",
-		"^": "", "***:": "", "(?i)": "", "\x01": "", strings.Repeat("ß", 200): "",
+		"00% DONE": "100% done", "\u017fna\u212ae_": "snake_case", "body crème": "", "^": "", "***:": "", "(?i)": "", "\x02": "", strings.Repeat("ß", 200): "",
 	} {
 		require.Equal(t, want, strings.Join(w.alice.Titles("q="+url.QueryEscape(text)), "|"), text)
 	}

@@ -5,6 +5,23 @@ import (
 	"unicode"
 )
 
+// searched is one text, since each match has a fixed cost. What parts them is
+// neither white space nor typed, so no match spans the two.
+const searched = "(title || chr(1) || body)"
+
+// plainPart returns a piece of text that every match has, in lower case, or ""
+// if there is none worth looking for. Finding it takes a third of the time that
+// the pattern does. It is ASCII without i, k and s, which have other cases outside ASCII.
+func plainPart(text string) (longest string) {
+	const shortest = 3
+	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune("iksIKS", r) }) {
+		if len(part) >= max(shortest, len(longest)) {
+			longest = strings.ToLower(part)
+		}
+	}
+	return longest
+}
+
 // searchPattern returns a PostgreSQL regular expression that finds text in any
 // letter case, or "" for blank text. The cases come from Go's Unicode tables,
 // since ILIKE knows only ASCII in a database with the C locale.
