@@ -88,7 +88,7 @@ func (t *Tray) ready(ctx context.Context) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	if _, err := t.pool.Exec(ctx, "SELECT"); err != nil {
+	if err := t.pool.Ping(ctx); err != nil {
 		return problem.Unavailable("the database does not answer")
 	}
 	if !t.bus.State().Up {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/intray-go/intray/internal/account/password"
+	"github.com/intray-go/intray/internal/account/peer"
 	"github.com/intray-go/intray/internal/db"
 	"github.com/intray-go/intray/internal/secret"
 	"github.com/intray-go/intray/problem"
@@ -26,9 +27,9 @@ const (
 // guesser names the counts that a try at a password adds to. Only own is always set.
 type guesser struct{ own, network, name string }
 
-// stranger is a network that tries a name. An IPv6 customer has at least a /64.
+// stranger is a network that tries a name.
 func stranger(address netip.Addr, name string) guesser {
-	network, _ := address.Prefix(min(address.BitLen(), 64)) // the length is in range
+	network := peer.Network(address)
 	return guesser{own: "stranger " + network.String() + " " + name, network: "network " + network.String(), name: "name " + name}
 }
 

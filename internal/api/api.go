@@ -51,6 +51,7 @@ type Server struct {
 	PublicOrigin string
 	Settings     Settings
 
+	admission   *admission
 	crossOrigin *http.CrossOriginProtection
 	failures    rate.Sometimes
 }
@@ -70,6 +71,7 @@ func (s *Server) routes() []route {
 
 // Handler serves the API at /api/v1, and the pages everywhere else.
 func (s *Server) Handler() (http.Handler, error) {
+	s.admission = newAdmission(s.Pool.Size())
 	s.failures = rate.Sometimes{First: 20, Interval: time.Second}
 	s.crossOrigin = http.NewCrossOriginProtection()
 	s.crossOrigin.AddInsecureBypassPattern(unsubscribePattern)
@@ -87,7 +89,7 @@ func (s *Server) Handler() (http.Handler, error) {
 		}
 	}
 	for pattern := range ours {
-		mux.Handle(pattern, s.handle(route{serve: func(c *call) error { return noRoute(mux, c) }}))
+		mux.Handle(pattern, s.handle(route{free: true, serve: func(c *call) error { return noRoute(mux, c) }}))
 	}
 	mux.Handle("/", s.Pages)
 	return s.keepPrefix(mux), nil
@@ -96,7 +98,7 @@ func (s *Server) Handler() (http.Handler, error) {
 // keepPrefix answers the paths that mux would redirect. It does not know what a
 // host or proxy has stripped, and would send the client out of the prefix.
 func (s *Server) keepPrefix(mux *http.ServeMux) http.Handler {
-	refuse := s.handle(route{serve: func(*call) error {
+	refuse := s.handle(route{free: true, serve: func(*call) error {
 		return problem.NotFound("past the handler's prefix, a path must start with one slash and have no empty, . or .. segment")
 	}})
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

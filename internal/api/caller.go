@@ -10,6 +10,7 @@ import (
 
 	"github.com/intray-go/intray/access"
 	"github.com/intray-go/intray/internal/account"
+	"github.com/intray-go/intray/internal/account/peer"
 	"github.com/intray-go/intray/internal/check"
 	"github.com/intray-go/intray/internal/revoke"
 	"github.com/intray-go/intray/internal/source"
@@ -32,8 +33,8 @@ const (
 
 var errNoCredential = problem.Unauthenticated("sign in, or send a valid token in the header Authorization: Bearer TOKEN")
 
-// admit finds who is calling, and refuses those that the route is not for.
-func (s *Server) admit(c *call, allowed callers) error {
+// identify finds who is calling, and refuses those that the route is not for.
+func (s *Server) identify(c *call, allowed callers) error {
 	token := access.BearerToken(c.r)
 	// A browser adds cookies by itself, but a bearer token only at the page's wish.
 	if token == "" && s.crossOrigin.Check(c.r) != nil {
@@ -77,6 +78,17 @@ func (s *Server) authenticate(c *call) (err error) {
 		return problem.Unauthenticated("%v", err)
 	}
 	return nil
+}
+
+// keyOf says whose share an identified request counts against.
+func (s *Server) keyOf(c *call) callerKey {
+	switch {
+	case c.source != nil:
+		return callerKey{source: c.source.Name}
+	case c.person.User != "":
+		return callerKey{person: c.person.User}
+	}
+	return callerKey{address: peer.Network(s.Proxies.Client(c.r))}
 }
 
 // allowOrigin lets a listed page read the reply. It never allows credentials,

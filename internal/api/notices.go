@@ -15,7 +15,7 @@ func (s *Server) noticeRoutes() []route {
 		endpoint(route{
 			pattern: "POST /api/v1/notices", name: "postNotice", callers: sources,
 			summary:  "Post a notice to named users or to the holders of a permission",
-			refusals: []string{"no_holders", "too_many_recipients", "unknown_recipients", "too_many_requests"},
+			refusals: []string{"no_holders", "too_many_recipients", "unknown_recipients"},
 		}, s.postNotice),
 		endpoint(route{
 			pattern: "POST /api/v1/notices/resolve", name: "resolveNotice", callers: sources,

@@ -141,6 +141,9 @@ func (g generator) frames(r route) *huma.Schema {
 // refusals has a response for each status that the route may fail with.
 func (g generator) refusals(r route) map[string]*huma.Response {
 	possible := []string{"internal", "unavailable"}
+	if !r.free {
+		possible = append(possible, "too_many_requests")
+	}
 	for _, frame := range []struct {
 		applies bool
 		codes   []string

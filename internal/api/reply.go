@@ -44,18 +44,18 @@ var replyOptions = json.JoinOptions(
 	json.WithMarshalers(json.MarshalFunc(func(t time.Time) ([]byte, error) { return appendTime(nil, "", &t), nil })),
 )
 
-func writeReply(w http.ResponseWriter, status int, reply any) error {
+func writeReply(c *call, status int, reply any) error {
 	switch reply.(type) {
 	case written:
 		return nil
 	case none:
-		w.WriteHeader(http.StatusNoContent)
+		c.w.WriteHeader(http.StatusNoContent)
 		return nil
 	}
-	return writeJSON(w, cmp.Or(status, http.StatusOK), jsonType, reply)
+	return writeJSON(c, cmp.Or(status, http.StatusOK), jsonType, reply)
 }
 
-func writeJSON(w http.ResponseWriter, status int, contentType []string, reply any) error {
+func writeJSON(c *call, status int, contentType []string, reply any) error {
 	body := buffers.Get().(*bytes.Buffer) //nolint:forcetypeassert // the pool holds nothing else
 	defer recycle(body)
 	if page, ok := reply.(item.Page); ok {
@@ -64,6 +64,14 @@ func writeJSON(w http.ResponseWriter, status int, contentType []string, reply an
 		return err
 	}
 	body.WriteByte('\n')
+	w := c.w
+	if body.Len() > smallBytes && c.seat != nil {
+		// Only a GET can be refused this late. Other replies are of one operation or user at most.
+		if err := c.seat.hold(body.Len()); err != nil && (c.r.Method == http.MethodGet || c.r.Method == http.MethodHead) {
+			return err
+		}
+		_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(requestTimeout)) // a writer may have no deadlines
+	}
 	w.Header()["Content-Type"], w.Header()["Content-Length"] = contentType, []string{strconv.Itoa(body.Len())}
 	w.WriteHeader(status)
 	_, _ = w.Write(body.Bytes()) // a client that left needs no error
@@ -80,7 +88,9 @@ type Problem struct {
 }
 
 var (
-	errDatabase = problem.Unavailable("the database did not answer in time, or is down or full; a change may or may not have been made")
+	errDatabase = problem.Unavailable("the database did not answer in time, or is down; a change may or may not have been made")
+	errSilent   = problem.Unavailable("the database does not answer, and the request was not begun; try again shortly")
+	errFull     = problem.Unavailable("the database's disk is full, and the change was not made; try again when an operator has made room")
 	errInternal = problem.New(http.StatusInternalServerError, "internal", "intray failed; its log has the cause")
 )
 
@@ -91,6 +101,8 @@ func (s *Server) writeError(c *call, r route, err error) {
 		level := slog.LevelWarn
 		if p = errDatabase; db.IsRefused(err) {
 			p, level = errInternal, slog.LevelError
+		} else if db.IsFull(err) {
+			p, level = errFull, slog.LevelError
 		}
 		// In an outage every request fails alike, and a client that left is no news.
 		if c.r.Context().Err() == nil {
@@ -103,5 +115,5 @@ func (s *Server) writeError(c *call, r route, err error) {
 	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
 		c.w.Header().Set("Retry-After", strconv.Itoa(max(1, int(math.Ceil(p.RetryAfter.Seconds())))))
 	}
-	_ = writeJSON(c.w, p.Status, problemType, Problem{"about:blank", http.StatusText(p.Status), p.Status, p.Code, p.Detail}) // always encodes
+	_ = writeJSON(c, p.Status, problemType, Problem{"about:blank", http.StatusText(p.Status), p.Status, p.Code, p.Detail}) // always encodes
 }

@@ -1,25 +1,23 @@
 package api
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"net/http"
 	"reflect"
 	"strings"
 	"time"
 
 	"github.com/intray-go/intray/access"
-	"github.com/intray-go/intray/internal/check"
+	"github.com/intray-go/intray/internal/db"
 	"github.com/intray-go/intray/internal/source"
-	"github.com/intray-go/intray/problem"
 )
 
 const (
-	maxBody = 1 << 20
 	// A request that takes longer gets a 503.
 	requestTimeout = 15 * time.Second
+	// Once a statement has timed out, the database has this long to show that it is there.
+	silentPatience = time.Second
 )
 
 // route is one operation: how it is served, and all that the OpenAPI document says of it.
@@ -30,6 +28,7 @@ type route struct {
 	callers callers
 	status  int           // of success, if not 200, or 204 for a reply of [none]
 	timeout time.Duration // if not requestTimeout
+	free    bool          // it costs next to nothing, and is answered under any load
 
 	// These only describe it.
 	refusals []string // the codes of its problems, beyond those that any route may give
@@ -49,6 +48,7 @@ type call struct {
 	// One of these is set, unless the route is open to anyone.
 	person access.Identity
 	source *source.Source
+	seat   *seat // nil on a free route
 }
 
 // none is the input or reply of a route that has none.
@@ -76,7 +76,7 @@ func endpoint[Input, Reply any](r route, serve func(*call, Input) (Reply, error)
 		if err != nil {
 			return err
 		}
-		return writeReply(c.w, r.status, reply)
+		return writeReply(c, r.status, reply)
 	}
 	return r
 }
@@ -90,31 +90,43 @@ func (s *Server) handle(r route) http.Handler {
 		header := w.Header()
 		header["Cache-Control"], header["X-Content-Type-Options"] = noStore, noSniff
 		s.allowOrigin(c)
-		err := s.admit(c, r.callers)
-		if err == nil {
-			err = r.serve(c)
-		}
-		if err != nil {
+		if err := s.serve(c, r); err != nil {
 			s.writeError(c, r, err)
 		}
 	})
 }
 
-func readBody(c *call, input any) error {
-	tooLarge := problem.Error{Status: http.StatusRequestEntityTooLarge, Code: "too_large", Detail: "the body is over the limit of 1 MiB; send less"}
-	if c.r.ContentLength > maxBody {
-		return new(tooLarge)
-	}
-	body := buffers.Get().(*bytes.Buffer) //nolint:forcetypeassert // the pool holds nothing else
-	defer recycle(body)
-	if _, err := body.ReadFrom(http.MaxBytesReader(c.w, c.r.Body, maxBody)); err != nil {
-		if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
-			return new(tooLarge)
+func (s *Server) serve(c *call, r route) (err error) {
+	if r.free {
+		if err := s.identify(c, r.callers); err != nil {
+			return err
 		}
-		return problem.New(http.StatusRequestTimeout, "incomplete_body", "the body broke off or came too slowly; send it again")
+		return r.serve(c)
 	}
-	if _, takesNone := input.(*none); takesNone && len(bytes.TrimSpace(body.Bytes())) == 0 {
+	if err := s.requireDatabase(c); err != nil {
+		return err
+	}
+	if err := s.identify(c, r.callers); err != nil {
+		return err
+	}
+	if c.seat, err = s.admission.enter(s.keyOf(c)); err != nil {
+		return err
+	}
+	defer c.seat.leave()
+	c.Context = db.WithTurns(c.Context, c.seat)
+	return r.serve(c)
+}
+
+// requireDatabase keeps requests from piling up behind a database that has
+// fallen silent. It asks each time, so the first request after its return works.
+func (s *Server) requireDatabase(ctx context.Context) error {
+	if !s.Pool.Silent() {
 		return nil
 	}
-	return check.Decode(body.Bytes(), input)
+	ctx, cancel := context.WithTimeout(ctx, silentPatience)
+	defer cancel()
+	if s.Pool.Ping(ctx) != nil {
+		return errSilent
+	}
+	return nil
 }

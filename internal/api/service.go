@@ -10,10 +10,10 @@ var document []byte
 
 func (s *Server) serviceRoutes() []route {
 	return []route{
-		endpoint(route{pattern: "GET /healthz", name: "health", summary: "Answer while the process runs"}, health),
-		endpoint(route{pattern: "GET /readyz", name: "readiness", summary: "Answer 200 while the database and the bus work"}, s.readiness),
-		endpoint(route{pattern: "GET /api/v1/config", name: "settings", summary: "Tell a page how this installation is set up"}, s.settings),
-		endpoint(route{pattern: "GET /openapi.json", name: "describe", summary: "Get this document", media: "application/json"}, describe),
+		endpoint(route{pattern: "GET /healthz", name: "health", free: true, summary: "Answer while the process runs"}, health),
+		endpoint(route{pattern: "GET /readyz", name: "readiness", free: true, summary: "Answer 200 while the database and the bus work"}, s.readiness),
+		endpoint(route{pattern: "GET /api/v1/config", name: "settings", free: true, summary: "Tell a page how this installation is set up"}, s.settings),
+		endpoint(route{pattern: "GET /openapi.json", name: "describe", free: true, summary: "Get this document", media: "application/json"}, describe),
 	}
 }
 

@@ -10,7 +10,7 @@ func (s *Server) sessionRoutes() []route {
 		endpoint(route{
 			pattern: "POST /api/v1/session", name: "signIn", callers: anyone,
 			summary:  "Sign in by password or one-time link, and get the cookie",
-			refusals: []string{"unauthenticated", "too_many_requests"},
+			refusals: []string{"unauthenticated"},
 		}, ending(s, s.signIn)),
 		endpoint(route{
 			pattern: "DELETE /api/v1/session", name: "signOut", callers: sessions,
@@ -27,7 +27,7 @@ func (s *Server) sessionRoutes() []route {
 		endpoint(route{
 			pattern: "PUT /api/v1/me/password", name: "changePassword", callers: sessions,
 			summary:  "Set my password, and end my other sessions",
-			refusals: []string{"sign_in_name_taken", "too_many_requests"},
+			refusals: []string{"sign_in_name_taken"},
 		}, ending(s, s.changePassword)),
 	}
 }

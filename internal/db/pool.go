@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -41,12 +42,17 @@ var yieldingTx = pgx.TxOptions{
 // All its settings are local to a transaction, so the host's own queries and a
 // pooler in transaction mode never see them.
 type Pool struct {
-	access.Querier
-	pgx *pgxpool.Pool
+	pgx    *pgxpool.Pool
+	pings  *Shared[struct{}, struct{}]
+	silent atomic.Bool
 }
 
 // NewPool wraps the host's pool.
-func NewPool(pool *pgxpool.Pool) *Pool { return &Pool{Pgx(pool), pool} }
+func NewPool(pool *pgxpool.Pool) *Pool {
+	p := &Pool{pgx: pool}
+	p.pings = NewShared(p.ping)
+	return p
+}
 
 // Tx runs fn in a transaction that commits if fn returns nil. When a lock is
 // taken it rolls back and runs fn again, holding no connection in between,
@@ -54,7 +60,9 @@ func NewPool(pool *pgxpool.Pool) *Pool { return &Pool{Pgx(pool), pool} }
 // transaction fails if fn leaves it idle for 10 s.
 func (p *Pool) Tx(ctx context.Context, fn func(q access.Querier) error) error {
 	return UntilUnlocked(ctx, func() error {
-		return pgx.BeginTxFunc(ctx, p.pgx, yieldingTx, func(tx pgx.Tx) error { return fn(Pgx(tx)) })
+		return p.use(ctx, func() error {
+			return pgx.BeginTxFunc(ctx, p.pgx, yieldingTx, func(tx pgx.Tx) error { return fn(Pgx(tx)) })
+		})
 	})
 }
 
@@ -72,7 +80,7 @@ func (p *Pool) Read(ctx context.Context, row func(access.Row) error, query strin
 	var batch pgx.Batch
 	batch.Queue(onIndexes)
 	queue(&batch, row, query, args)
-	return p.pgx.SendBatch(ctx, &batch).Close()
+	return p.send(ctx, &batch)
 }
 
 // Write is a [Pool.Tx] of one statement, planned as for [Pool.Read], in one
@@ -100,7 +108,11 @@ func (p *Pool) TryWrite(ctx context.Context, dest any, query string, args ...any
 		return row.Scan(dest)
 	}, query, args)
 	batch.Queue(awaitLocks)
-	return p.pgx.SendBatch(ctx, &batch).Close()
+	return p.send(ctx, &batch)
+}
+
+func (p *Pool) send(ctx context.Context, batch *pgx.Batch) error {
+	return p.use(ctx, func() error { return p.pgx.SendBatch(ctx, batch).Close() })
 }
 
 func queue(batch *pgx.Batch, row func(access.Row) error, query string, args []any) {
@@ -145,6 +157,9 @@ func IsRefused(err error) bool {
 	}
 	return false
 }
+
+// IsFull reports whether a write was rolled back for want of disk space.
+func IsFull(err error) bool { return State(err) == "53100" }
 
 // State returns the SQLSTATE of an error from any PostgreSQL driver, or "".
 func State(err error) string {

@@ -34,8 +34,8 @@ const (
 	longestRole   = 63
 )
 
-func scan(row access.Row) (s Source, err error) {
-	err = row.Scan(&s.Name, &s.DBRole, &s.Unattended, &s.CreatedAt)
+func scan(row access.Row, more ...any) (s Source, err error) {
+	err = row.Scan(append([]any{&s.Name, &s.DBRole, &s.Unattended, &s.CreatedAt}, more...)...)
 	return s, err
 }
 

@@ -2,11 +2,10 @@ package source
 
 import (
 	"context"
-	"database/sql"
-	"errors"
 
 	"github.com/intray-go/intray/access"
 	"github.com/intray-go/intray/internal/bus"
+	"github.com/intray-go/intray/internal/db"
 	"github.com/intray-go/intray/internal/revoke"
 	"github.com/intray-go/intray/internal/secret"
 	"github.com/intray-go/intray/problem"
@@ -17,15 +16,19 @@ const TokenPrefix = "intray_src_" //nolint:gosec // not a secret
 
 var errUnknownToken = problem.Unauthenticated("this source token is unknown or was rotated; get one with: intray source add NAME")
 
-// Tokens finds the source behind a token.
+// Tokens finds the source behind a token. Its lookups share round trips, so a
+// flood of wrong tokens takes few connections.
 type Tokens struct {
-	pool  access.Querier
-	cache *revoke.Cache[Source]
+	pool   access.Querier
+	cache  *revoke.Cache[Source]
+	hashes *db.Shared[[]byte, Source]
 }
 
 // NewTokens returns Tokens that forget a token when the bus says that it ended.
 func NewTokens(pool access.Querier, b *bus.Bus) *Tokens {
-	return &Tokens{pool, revoke.NewCache[Source](b)}
+	t := &Tokens{pool: pool, cache: revoke.NewCache[Source](b)}
+	t.hashes = db.NewShared(t.fetch)
+	return t
 }
 
 // Find returns the token's source, or a 401 problem.
@@ -34,11 +37,23 @@ func (t *Tokens) Find(ctx context.Context, token string) (Source, error) {
 }
 
 func (t *Tokens) load(ctx context.Context, token string) (revoke.Fact[Source], error) {
-	s, err := scan(t.pool.QueryRow(ctx, "SELECT "+columns+" FROM intray.source WHERE token_hash = $1::bytea", secret.Hash(token)))
-	if errors.Is(err, sql.ErrNoRows) {
+	s, err := t.hashes.Ask(ctx, secret.Hash(token))
+	if err == nil && s.Name == "" {
 		err = errUnknownToken
 	}
 	return revoke.Fact[Source]{Value: s, Credential: credentialOf(s.Name)}, err
+}
+
+// fetch gives the zero Source for a hash that is nobody's.
+func (t *Tokens) fetch(ctx context.Context, hashes [][]byte) ([]Source, error) {
+	found := make([]Source, len(hashes))
+	err := db.Each(ctx, t.pool, func(row access.Row) error {
+		var i int
+		s, err := scan(row, &i)
+		found[i] = s
+		return err
+	}, "SELECT "+columns+", n - 1 FROM unnest($1::bytea[]) WITH ORDINALITY shown (hash, n) JOIN intray.source ON token_hash = hash", hashes)
+	return found, err
 }
 
 func credentialOf(name Name) string { return "source:" + string(name) }

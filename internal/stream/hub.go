@@ -196,6 +196,8 @@ func (h *Hub) join(s *subscriber) error {
 	defer h.mu.Unlock()
 	if h.isDraining() {
 		return errDraining
+	} else if h.isCrowded(s.userKey) {
+		return errCrowded
 	}
 	h.open.Add(1)
 	h.gauge(s).Add(1)

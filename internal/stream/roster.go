@@ -7,6 +7,7 @@ import (
 
 	"github.com/intray-go/intray/internal/bus"
 	"github.com/intray-go/intray/internal/db"
+	"github.com/intray-go/intray/problem"
 )
 
 // How many streams of each kind a user may have, over all replicas.
@@ -14,6 +15,23 @@ const (
 	personalCap = 5
 	clusterCap  = 20
 )
+
+// Evicting needs the bus. This many streams of one user on one replica are the
+// bound that holds without it.
+const localCap = 100
+
+var errCrowded = problem.TooMany(time.Second, "you have %d streams open on this replica, which is the limit; close some", localCap)
+
+// isCrowded needs the hub's lock.
+func (h *Hub) isCrowded(user bus.Key) bool {
+	open := 0
+	for _, s := range h.byKey[user] {
+		if s.userKey == user { // and not a cluster of the same id
+			open++
+		}
+	}
+	return open >= localCap
+}
 
 // surplus selects the streams of the users in $1 that are over their cap: the
 // oldest. A replica whose lock can be had is dead, and its streams do not count.

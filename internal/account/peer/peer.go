@@ -51,6 +51,12 @@ func (p Proxies) Client(r *http.Request) netip.Addr {
 	return client
 }
 
+// Network returns the addresses that count as one client. An IPv6 customer has at least a /64.
+func Network(address netip.Addr) netip.Prefix {
+	network, _ := address.Prefix(min(address.BitLen(), 64)) // the length is in range
+	return network
+}
+
 func (p Proxies) trust(address netip.Addr) bool {
 	return slices.ContainsFunc(p, func(network netip.Prefix) bool { return network.Contains(address) })
 }

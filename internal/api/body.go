@@ -1,0 +1,55 @@
+package api
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"net/http"
+
+	"github.com/intray-go/intray/internal/check"
+	"github.com/intray-go/intray/problem"
+)
+
+const maxBody = 1 << 20
+
+var (
+	errTooLarge       = problem.New(http.StatusRequestEntityTooLarge, "too_large", "the body is over the limit of 1 MiB; send less")
+	errIncompleteBody = problem.New(http.StatusRequestTimeout, "incomplete_body", "the body broke off or came too slowly; send it again")
+)
+
+func readBody(c *call, input any) error {
+	body := buffers.Get().(*bytes.Buffer) //nolint:forcetypeassert // the pool holds nothing else
+	defer recycle(body)
+	if err := receive(c, body); err != nil {
+		return err
+	}
+	if _, takesNone := input.(*none); takesNone && len(bytes.TrimSpace(body.Bytes())) == 0 {
+		return nil
+	}
+	return check.Decode(body.Bytes(), input)
+}
+
+// receive takes room for a large body before it reads it: at once if its length
+// is declared, and else in steps.
+func receive(c *call, body *bytes.Buffer) error {
+	if c.r.ContentLength > maxBody {
+		return errTooLarge
+	}
+	for room := max(int(c.r.ContentLength), smallBytes); body.Len() <= maxBody; room = min(2*room, maxBody) {
+		if room > smallBytes {
+			if err := c.seat.hold(room); err != nil {
+				return err
+			}
+			body.Grow(room - body.Len() + bytes.MinRead)
+			deadline, _ := c.Deadline()
+			_ = http.NewResponseController(c.w).SetReadDeadline(deadline) // a host's server may have set none
+		}
+		// One byte past the room tells whether there is more.
+		if _, err := io.CopyN(body, c.r.Body, int64(room+1-body.Len())); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return errIncompleteBody
+		}
+	}
+	return errTooLarge
+}

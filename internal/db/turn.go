@@ -1,0 +1,126 @@
+package db
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/intray-go/intray/access"
+)
+
+// Turns decides when one caller's work may take a connection.
+type Turns interface {
+	// Take waits for a turn, which lasts until done is called.
+	Take(ctx context.Context) (done func(), err error)
+}
+
+type turnsKey struct{}
+
+// WithTurns returns a context whose every use of a [Pool] waits for a turn.
+// Shared reads and commits belong to no caller, and take none.
+func WithTurns(ctx context.Context, turns Turns) context.Context {
+	return context.WithValue(ctx, turnsKey{}, turns)
+}
+
+func takeTurn(ctx context.Context) (done func(), err error) {
+	if turns, ok := ctx.Value(turnsKey{}).(Turns); ok {
+		return turns.Take(ctx)
+	}
+	return func() {}, nil
+}
+
+// use is how every method comes by a connection, but for Query.
+func (p *Pool) use(ctx context.Context, work func() error) error {
+	done, err := takeTurn(ctx)
+	if err != nil {
+		return err
+	}
+	defer done()
+	return p.note(work())
+}
+
+func (p *Pool) note(err error) error {
+	if err != nil && (pgconn.Timeout(err) || errors.Is(err, context.DeadlineExceeded)) {
+		p.silent.Store(true)
+	}
+	return err
+}
+
+// Size is how many connections the pool may have.
+func (p *Pool) Size() int { return int(p.pgx.Stat().MaxConns()) }
+
+// Silent reports whether a statement has timed out since the last [Pool.Ping] that worked.
+func (p *Pool) Silent() bool { return p.silent.Load() }
+
+// Ping asks whether the database answers. Any number of callers share a round trip.
+func (p *Pool) Ping(ctx context.Context) error {
+	_, err := p.pings.Ask(ctx, struct{}{})
+	return err
+}
+
+func (p *Pool) ping(ctx context.Context, asked []struct{}) ([]struct{}, error) {
+	const patience = 2 * time.Second
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	_, err := p.Exec(ctx, "SELECT")
+	if err == nil {
+		p.silent.Store(false)
+	}
+	return asked, err
+}
+
+// Exec implements access.Querier.
+func (p *Pool) Exec(ctx context.Context, query string, args ...any) (changed int64, err error) {
+	err = p.use(ctx, func() error {
+		changed, err = Pgx(p.pgx).Exec(ctx, query, args...)
+		return err
+	})
+	return changed, err
+}
+
+// QueryRow implements access.Querier. The statement runs when its row is scanned.
+func (p *Pool) QueryRow(ctx context.Context, query string, args ...any) access.Row {
+	return scanFunc(func(dest ...any) error {
+		return p.use(ctx, func() error { return p.pgx.QueryRow(ctx, query, args...).Scan(dest...) })
+	})
+}
+
+type scanFunc func(dest ...any) error
+
+func (f scanFunc) Scan(dest ...any) error { return f(dest...) }
+
+// Query implements access.Querier.
+func (p *Pool) Query(ctx context.Context, query string, args ...any) (access.Rows, error) {
+	done, err := takeTurn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := p.pgx.Query(ctx, query, args...) //nolint:sqlclosecheck // the caller closes them
+	if err != nil {
+		done()
+		return nil, p.note(err)
+	}
+	return turnRows{rows, sync.OnceFunc(done)}, nil
+}
+
+// turnRows ends its turn when pgx frees the connection: after the last row, or at Close.
+type turnRows struct {
+	access.Rows
+	done func()
+}
+
+func (r turnRows) Next() bool {
+	more := r.Rows.Next()
+	if !more {
+		r.done()
+	}
+	return more
+}
+
+func (r turnRows) Close() {
+	r.Rows.Close()
+	r.done()
+}
