@@ -43,7 +43,7 @@ await build({
   outdir: "dist",
   loader: { ".svg": "copy" },
 });
-execSync("tsc --declaration --emitDeclarationOnly --outDir dist/types", { stdio: "inherit" });
+execSync("tsc --project tsconfig.types.json", { stdio: "inherit" });
 for (const name of ["axe.min.js", "LICENSE", "LICENSE-3RD-PARTY.txt"]) {
   await cp(`node_modules/axe-core/${name}`, `browsertest/testdata/axe/${name}`);
 }

@@ -52,6 +52,13 @@ func TestTheBellFitsItsHost(t *testing.T) {
 	tab.run(`document.querySelector("header").append(bell)`)
 	tab.click("1 à lire")
 	tab.lists("Facture 43", "Facture 42")
+
+	// The host's shortcuts cannot tell that a key was meant for a field in a shadow root.
+	tab.run(`window.keys = [], addEventListener("keydown", (event) => keys.push(event.key))`)
+	tab.click("Search and filter")
+	tab.fill("Search", "43")
+	tab.lists("Facture 43")
+	tab.expect("keys", []string{})
 }
 
 func TestTheBellWorksFromAnotherOriginAndFollowsItsTokensUser(t *testing.T) {
@@ -140,7 +147,7 @@ func TestTheSamplesInTheManualWork(t *testing.T) {
 	require.Len(t, samples, strings.Count(string(manual), "```html"), "every sample has a title to be tested by")
 
 	s := newSite(t)
-	s.HandleFunc("/my/intray-token", func(w http.ResponseWriter, r *http.Request) {
+	s.HandleFunc("/my/intray-token", func(w http.ResponseWriter, _ *http.Request) {
 		_, _ = w.Write([]byte(s.token("bob")))
 	})
 	s.intray("user", "add", "alice")

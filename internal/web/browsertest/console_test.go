@@ -1,6 +1,8 @@
 package browsertest
 
 import (
+	"context"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -9,6 +11,25 @@ import (
 
 	"github.com/intray-go/intray/internal/apitest"
 )
+
+func TestTheFirstStartsLinkOpensAWelcomeThatIsLive(t *testing.T) {
+	t.Parallel()
+	s := &site{t: t, program: program.With("INTRAY_DATA_DIR=" + t.TempDir())}
+	ctx, cancel := context.WithTimeout(t.Context(), 2*patience)
+	defer cancel()
+	server, err := s.program.Serve(ctx)
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, server.Stop()) })
+	link, err := server.Stdout().WaitFor(ctx, "/sign-in#code=")
+	require.NoError(t, err)
+
+	tab := s.newBrowser().open(strings.TrimSpace(link))
+	tab.click("Continue")
+	tab.sees("Welcome to intray", "intray post")
+	s.intray("post", "Hello", "--to", "admin")
+	tab.lists("Hello", "Welcome to intray")
+	tab.audit(desktop, "first-start")
+}
 
 func TestAOneTimeLinkIsUsedUpOnlyByAPress(t *testing.T) {
 	t.Parallel()

@@ -192,26 +192,28 @@ func (h *host) delayList(query string) (fetched <-chan struct{}, release func())
 // silenceable lets the streams opened from now on be silenced: they stay open
 // and carry nothing, like a connection that died unnoticed. Later ones work.
 func (h *host) silenceable() (silence func()) {
-	silenced, cancel := context.WithCancel(context.Background())
+	silenced := make(chan struct{})
 	h.setFault(streamRoute, func(w http.ResponseWriter, r *http.Request, replicas http.Handler) {
 		replicas.ServeHTTP(silenceableWriter{w, silenced}, r)
 	})
 	return func() {
 		h.setFault(streamRoute, nil)
-		cancel()
+		close(silenced)
 	}
 }
 
 type silenceableWriter struct {
 	http.ResponseWriter
-	silenced context.Context
+	silenced <-chan struct{}
 }
 
 func (w silenceableWriter) Write(frame []byte) (int, error) {
-	if w.silenced.Err() != nil {
+	select {
+	case <-w.silenced:
 		return len(frame), nil
+	default:
+		return w.ResponseWriter.Write(frame)
 	}
-	return w.ResponseWriter.Write(frame)
 }
 
 func (w silenceableWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }

@@ -191,7 +191,12 @@ func TestAClickThatLeavesThePageStillMarksTheItemRead(t *testing.T) {
 	s := newSite(t)
 	s.post("alice", "With a spent token", "link", "/invoices/41")
 	s.post("alice", "With a good token", "link", "/invoices/42?tab=lines")
-	tab := s.bellOf("alice")
+	// Such a page is unloaded, and not kept in the back/forward cache with its calls still running.
+	s.HandleFunc("/uncached", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Cache-Control", "no-store")
+		writePage(w, strictPolicy, bellTag+`<intray-bell token-url="/token/alice"></intray-bell>`)
+	})
+	tab := s.newBrowser().open("/uncached")
 	tab.openPanel()
 
 	// The call reaches a replica only once the page has gone, and only if the browser kept it alive.
@@ -209,7 +214,7 @@ func TestAClickThatLeavesThePageStillMarksTheItemRead(t *testing.T) {
 	close(left)
 	s.awaitUnread("alice", 1)
 
-	tab.visit("/as/alice")
+	tab.visit("/uncached")
 	tab.openPanel()
 	tab.shows(".unread .title", "With a spent token")
 	tab.run(`document.querySelector("intray-bell").client.api.forgetToken(), driver.all(".unread .title")[0].click()`)

@@ -32,7 +32,7 @@ func (s *site) newBrowser() *browser {
 	made, err := chromedp.CallBrowser(chromium, target.CreateBrowserContext, target.CreateBrowserContextParams{})
 	require.NoError(s.t, err)
 	s.t.Cleanup(func() {
-		_, err := chromedp.CallBrowser(chromium, target.DisposeBrowserContext, target.DisposeBrowserContextParams{BrowserContextID: made.BrowserContextID})
+		_, err := chromedp.CallBrowser(chromium, target.DisposeBrowserContext, target.DisposeBrowserContextParams(made))
 		require.NoError(s.t, err)
 	})
 	return &browser{s, made.BrowserContextID}

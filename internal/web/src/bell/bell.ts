@@ -182,7 +182,7 @@ export class Bell extends LitElement {
       </button>
       <span class="unseen" role="status">${count && label}</span>
       <div class="panel" id="panel" part="panel" popover role="dialog" tabindex="-1" autofocus aria-label=${texts.title}
-        @beforetoggle=${this.#toggled}>${this.open ? this.#renderPanel() : nothing}</div>`;
+        @beforetoggle=${this.#toggled} @keydown=${keepTyping}>${this.open ? this.#renderPanel() : nothing}</div>`;
   }
 
   #renderPanel(): TemplateResult {
@@ -219,6 +219,11 @@ export class Bell extends LitElement {
           : nothing
       }`;
   }
+}
+
+/** A host's shortcuts see only the bell as the target, and would take typing for commands. */
+function keepTyping(event: KeyboardEvent): void {
+  if ((event.target as Element).matches("input, select, textarea")) event.stopPropagation();
 }
 
 define("intray-bell", Bell);

@@ -1,1 +1,0 @@
-export declare const brand: import("lit-html").TemplateResult<1>;

@@ -1,2 +1,0 @@
-import "./shell.js";
-import "./sign-in.js";
