@@ -21,10 +21,14 @@ var screenshots = flag.String("screenshots", "", "a folder in which to save a pi
 //go:embed testdata/axe/axe.min.js
 var axeScript string
 
-const findViolations = `
+// runAxe gives the violations, and how many of our own texts had their contrast measured.
+const runAxe = `
 	Promise.all(driver.all("*").flatMap((element) => element.getAnimations()).map((animation) => animation.finished))
-		.then(() => axe.run({runOnly: ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"], preload: false, resultTypes: ["violations"]}))
-		.then(({violations}) => violations.flatMap(({id, nodes}) => nodes.map((node) => id + " at " + node.target + ": " + node.failureSummary)))`
+		.then(() => axe.run(document.querySelector("intray-bell") ?? document, {runOnly: ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"], preload: false}))
+		.then(({violations, passes}) => ({
+			violations: violations.flatMap(({id, nodes}) => nodes.map((node) => id + " at " + node.target + ": " + node.failureSummary)),
+			texts: passes.find(({id}) => id === "color-contrast")?.nodes.length ?? 0,
+		}))`
 
 // sideways lists what has to be scrolled sideways to be read.
 const sideways = `driver.all("html, main, .panel, .toolbar, intray-list, intray-approval, intray-preferences")
@@ -58,7 +62,12 @@ func (tab *tab) audit(d device, screen string) {
 			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: theme}},
 		})
 		tab.run("driver.frame()")
-		assert.Empty(tab.t, value[[]string](tab, findViolations), name)
+		report := value[struct {
+			Violations []string `json:"violations"`
+			Texts      int      `json:"texts"`
+		}](tab, runAxe)
+		assert.Empty(tab.t, report.Violations, name)
+		assert.Greater(tab.t, report.Texts, 3, "axe must have measured the contrast of our text on %s", name)
 		assert.Empty(tab.t, value[[]string](tab, sideways), name)
 		if *screenshots != "" {
 			picture, err := chromedp.Run(tab.ctx, chromedp.CaptureScreenshot())
@@ -102,6 +111,8 @@ func tourBell(s *site, d device) {
 	s.busyDay()
 	tab := s.bellOf("alice")
 	tab.use(d)
+	// axe takes the panel to be clipped by the host's header, and would skip its text.
+	tab.run(`Object.assign(document.querySelector("header").style, {overflow: "visible", transform: "none"})`)
 	tab.openPanel()
 	tab.sees("Invoice 2041")
 	tab.audit(d, "bell")
