@@ -11,11 +11,13 @@ BEGIN
 END $$;
 
 CREATE TABLE intray.setting (
-    only_row       boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+    only_row           boolean PRIMARY KEY DEFAULT true CHECK (only_row),
     -- Any role may LISTEN, and a plain hash of an address is easily guessed.
-    bus_secret     bytea   NOT NULL DEFAULT uuid_send(gen_random_uuid()) || uuid_send(gen_random_uuid()),
+    bus_secret         bytea   NOT NULL DEFAULT uuid_send(gen_random_uuid()) || uuid_send(gen_random_uuid()),
+    -- Unsubscribe tokens are derived from this, so a user's links never go stale.
+    unsubscribe_secret bytea   NOT NULL DEFAULT uuid_send(gen_random_uuid()) || uuid_send(gen_random_uuid()),
     -- The users are known to a Go host, and not to the tables here.
-    host_directory boolean NOT NULL DEFAULT false
+    host_directory     boolean NOT NULL DEFAULT false
 );
 INSERT INTO intray.setting DEFAULT VALUES;
 

@@ -11,9 +11,6 @@ CREATE TABLE intray.preference (
     unsubscribe_hash bytea UNIQUE
 );
 
--- Unsubscribe tokens are derived from this, so a user's links never go stale.
-ALTER TABLE intray.setting ADD unsubscribe_secret bytea NOT NULL DEFAULT uuid_send(gen_random_uuid()) || uuid_send(gen_random_uuid());
-
 CREATE SEQUENCE intray.away_round;
 
 -- A row is a digest for a user, or a change of an operation. It is deleted once sent.
