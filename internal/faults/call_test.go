@@ -94,7 +94,8 @@ func (w *world) insist(as credential, call string, content any, expected ...int)
 }
 
 func (w *world) persist(worked func() bool) {
-	for !worked() && sweep.Sleep(w.t.Context(), 20*time.Millisecond+rand.N(60*time.Millisecond)) {
+	for w.t.Context().Err() == nil && !worked() {
+		sweep.Sleep(w.t.Context(), 20*time.Millisecond+rand.N(60*time.Millisecond))
 	}
 }
 
