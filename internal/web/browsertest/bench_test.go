@@ -20,7 +20,7 @@ func BenchmarkPostToBadge(b *testing.B) {
 
 	var took []float64
 	for b.Loop() {
-		require.Less(b, len(took), 99, "the badge stops at 99: use -benchtime=50x")
+		require.Less(b, len(took), 99, "the badge stops at 99: use -benchtime=40x")
 		// Each post stands alone; those in a burst share refetches on purpose.
 		tab.run(`window.next = new Promise((resolve) => { window.changed = resolve }), new Promise((idle) => setTimeout(idle, 300))`)
 		sent := time.Now()
