@@ -151,4 +151,3 @@ func checkBaseURL(text string) error {
 
 // tidyName is the one spelling of a source, kind or severity typed in any case.
 func tidyName(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
-
