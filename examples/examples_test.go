@@ -12,10 +12,12 @@ import (
 	"github.com/intray-go/intray/approval"
 	"github.com/intray-go/intray/internal/apitest"
 	"github.com/intray-go/intray/internal/db"
+	"github.com/intray-go/intray/internal/installed"
 	"github.com/intray-go/intray/internal/manual"
 )
 
 func TestNodeAppPostsWhatItsOwnTokenThenReads(t *testing.T) {
+	installed.Program(t, "npm")
 	sh := startShell(t, "node-app", "INTRAY_JWT_SECRET=a secret of thirty-two bytes, or more", "PORT=0")
 	if _, err := os.Stat("node-app/node_modules"); err != nil {
 		sh.run("npm ci --no-audit --no-fund")

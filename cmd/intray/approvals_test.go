@@ -15,11 +15,14 @@ import (
 
 	"github.com/intray-go/intray/approval"
 	"github.com/intray-go/intray/internal/apitest"
+	"github.com/intray-go/intray/internal/installed"
 	"github.com/intray-go/intray/internal/manual"
 )
 
 func TestTheApprovalsManualWorksAsWritten(t *testing.T) {
 	t.Parallel()
+	installed.Program(t, "curl")
+	installed.Program(t, "jq")
 	blocks := manual.Samples(t, "docs/approvals.md", "(?:ba)?sh")
 	require.Len(t, blocks, 3)
 	sh, _ := freshShell(t)

@@ -11,12 +11,15 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/intray-go/intray/internal/dbtest"
+	"github.com/intray-go/intray/internal/installed"
 	"github.com/intray-go/intray/internal/manual"
 	"github.com/intray-go/intray/internal/replica"
 )
 
 func TestSamplesInTheManualWork(t *testing.T) {
 	t.Parallel()
+	installed.Program(t, "curl")
+	installed.Program(t, "node")
 	samples := func(language string) string { return strings.Join(manual.Samples(t, "docs/accounts.md", language), "") }
 	dir := t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "sign.mjs"), []byte(samples("js")), 0o600))

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/intray-go/intray"
+	"github.com/intray-go/intray/internal/installed"
 	"github.com/intray-go/intray/internal/manual"
 )
 
@@ -32,6 +33,7 @@ func TestHalfAChannelIsRefusedNamingTheSettingThatIsMissing(t *testing.T) {
 
 func TestTheManualsSettingsMakeBothChannels(t *testing.T) {
 	t.Parallel()
+	installed.Program(t, "openssl")
 	exports := regexp.MustCompile(`(?m)(^export .*\n)+`).FindString(manual.Read(t, "docs/delivery.md"))
 	printed, err := exec.CommandContext(t.Context(), "sh", "-ec",
 		exports+`echo "$INTRAY_SMTP_URL|$INTRAY_MAIL_FROM|$INTRAY_WEBHOOK_URL|$INTRAY_WEBHOOK_SECRET"`).Output()

@@ -14,6 +14,7 @@ import (
 
 	"github.com/intray-go/intray/internal/apitest"
 	"github.com/intray-go/intray/internal/dbtest"
+	"github.com/intray-go/intray/internal/installed"
 	"github.com/intray-go/intray/internal/manual"
 	"github.com/intray-go/intray/internal/replica"
 )
@@ -64,12 +65,7 @@ type daemon struct {
 // startDaemon runs a program until the test ends, and returns once it has logged ready.
 func startDaemon(t *testing.T, name, ready string, args ...string) daemon {
 	t.Helper()
-	path, err := exec.LookPath(name)
-	if err != nil {
-		path, err = exec.LookPath("/usr/sbin/" + name) // not on an ordinary user's PATH
-	}
-	require.NoError(t, err, "this test needs %[1]s: install the package %[1]s, as with `apt-get install %[1]s` or `brew install %[1]s`", name)
-	d := daemon{replica.Program{Path: path}.Command(context.Background(), args...), replica.NewOutput()}
+	d := daemon{replica.Program{Path: installed.Program(t, name)}.Command(context.Background(), args...), replica.NewOutput()}
 	d.cmd.Stdout, d.cmd.Stderr = d.log, d.log
 	require.NoError(t, d.cmd.Start())
 	exited := make(chan struct{})
@@ -87,7 +83,7 @@ func startDaemon(t *testing.T, name, ready string, args ...string) daemon {
 	})
 	ctx, cancel := context.WithTimeout(t.Context(), apitest.Patience)
 	defer cancel()
-	_, err = d.log.WaitFor(ctx, ready)
+	_, err := d.log.WaitFor(ctx, ready)
 	require.NoError(t, err)
 	return d
 }
