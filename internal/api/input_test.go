@@ -121,6 +121,7 @@ func TestNoOddValueInAnyFieldOrParameterCausesA500(t *testing.T) {
 
 // FuzzRequests starts from a sound request of each use case. With an empty id,
 // the path names something that exists.
+// Run it with -fuzzminimizetime 1x, since a live server covers no input twice alike.
 func FuzzRequests(f *testing.F) {
 	w := start(f)
 	ids := slices.Sorted(maps.Keys(useCases))
