@@ -1,6 +1,7 @@
 package account
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -50,7 +51,7 @@ type Authenticator struct {
 	secrets    *db.Shared[[]byte, owner]
 	subjects   *db.Shared[string, subject]
 	enrolments *db.Shared[hostjwt.Claims, struct{}]
-	hostUsers  *db.Shared[string, access.User]
+	hostUsers  *db.Shared[string, error]
 }
 
 // NewAuthenticator returns the built-in authenticator. Call it before the bus opens.
@@ -60,7 +61,7 @@ func NewAuthenticator(pool *db.Pool, b *bus.Bus, options Options) *Authenticator
 		failures: rate.Sometimes{Interval: time.Second},
 	}
 	a.secrets, a.subjects = db.NewShared(a.fetchOwners), db.NewShared(a.fetchSubjects)
-	a.enrolments, a.hostUsers = db.NewShared(a.enrol), db.NewShared(a.fetchHostUsers)
+	a.enrolments, a.hostUsers = db.NewShared(a.enrol), db.NewShared(a.screenHostUsers)
 	return a
 }
 
@@ -102,24 +103,33 @@ func (a *Authenticator) load(ctx context.Context, shown string) (fact revoke.Fac
 		return fact, err
 	}
 	if a.options.HostDirectory != nil {
-		if user, err := a.hostUsers.Ask(ctx, person.User); err != nil {
-			return fact, err
-		} else if user.Disabled {
-			return fact, errDisabled
+		if refusal, err := a.hostUsers.Ask(ctx, person.User); err != nil || refusal != nil {
+			return fact, cmp.Or(err, refusal)
 		}
 	}
 	return revoke.Fact[access.Identity]{Value: person, Credential: person.Credential, User: person.User, ExpiresAt: person.ExpiresAt}, nil
 }
 
-func (a *Authenticator) fetchHostUsers(ctx context.Context, ids []string) ([]access.User, error) {
-	found, err := a.options.HostDirectory.Users(ctx, a.pool, ids)
-	users := make([]access.User, len(ids))
-	for _, user := range found {
-		for i, id := range ids {
-			if id == user.ID {
-				users[i] = user
+// screenHostUsers gives each id its own error, or nil, since the host's
+// directory may fail on one of them.
+func (a *Authenticator) screenHostUsers(ctx context.Context, ids []string) ([]error, error) {
+	faults := map[string]error{}
+	db.Isolate(ctx, ids, func(some []string) error {
+		found, err := a.options.HostDirectory.Users(ctx, a.pool, some)
+		for _, user := range found {
+			if user.Disabled {
+				faults[user.ID] = errDisabled
 			}
 		}
+		return err
+	}, func(some []string, err error) {
+		for _, id := range some {
+			faults[id] = err
+		}
+	})
+	refusals := make([]error, len(ids))
+	for i, id := range ids {
+		refusals[i] = faults[id]
 	}
-	return users, err
+	return refusals, nil
 }

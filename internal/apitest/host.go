@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -79,6 +80,9 @@ func (Host) Can(ctx context.Context, q access.Querier, user, permission, cluster
 
 // Users implements access.Directory.
 func (Host) Users(ctx context.Context, q access.Querier, ids []string) (users []access.User, err error) {
+	if slices.Contains(ids, Unfit) {
+		return nil, errors.New("the host's directory cannot parse an id")
+	}
 	err = db.Each(ctx, q, func(row access.Row) error {
 		var user access.User
 		err := row.Scan(&user.ID, &user.Email, &user.Disabled)
@@ -88,3 +92,6 @@ func (Host) Users(ctx context.Context, q access.Querier, ids []string) (users []
 	}, "SELECT id, email, disabled FROM person WHERE id = ANY ($1::text[])", ids)
 	return users, err
 }
+
+// Unfit is an id that a [Host] fails to look up, as one whose ids are numbers or UUIDs would.
+const Unfit = "unfit"

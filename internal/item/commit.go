@@ -14,13 +14,7 @@ const commitTimeout = 10 * time.Second
 // the batch cannot go in as a whole. Sharing a commit must be invisible: no
 // post fails or waits because of another.
 func (q *queue) commit(batch []*ticket) {
-	ctx, cancel := context.WithTimeout(q.life, commitTimeout)
-	defer cancel()
-	if err := q.inserter.screen(ctx, q.pool, postsOf(batch)...); err != nil {
-		q.answer(err, batch...)
-		return
-	}
-	batch = q.answerThose(batch, (*ticket).refusal)
+	batch = q.screen(batch)
 	if err := q.write(batch); db.IsLocked(err) || db.IsRefused(err) {
 		q.hold(batch)
 		q.workers.Go(func() { q.split(batch) })
@@ -29,15 +23,25 @@ func (q *queue) commit(batch []*ticket) {
 	}
 }
 
-// answerThose answers the tickets for which fault gives an error, and returns the rest.
-func (q *queue) answerThose(batch []*ticket, fault func(*ticket) error) []*ticket {
-	return slices.DeleteFunc(slices.Clone(batch), func(t *ticket) bool {
-		err := fault(t)
-		if err != nil {
-			q.answer(err, t)
+// screen returns the tickets that may be stored, and answers the others. A
+// host's directory may fail on one post's recipient, as on an id that is no UUID.
+func (q *queue) screen(batch []*ticket) (passed []*ticket) {
+	ctx, cancel := context.WithTimeout(q.life, commitTimeout)
+	defer cancel()
+	db.Isolate(ctx, batch, func(some []*ticket) error {
+		if err := q.inserter.screen(ctx, q.pool, postsOf(some)...); err != nil {
+			return err
 		}
-		return err != nil
-	})
+		for _, t := range some {
+			if err := t.refusal(); err != nil {
+				q.answer(err, t)
+			} else {
+				passed = append(passed, t)
+			}
+		}
+		return nil
+	}, func(some []*ticket, err error) { q.answer(err, some...) })
+	return passed
 }
 
 func (q *queue) write(batch []*ticket) error {

@@ -107,6 +107,21 @@ func TestRefusedCancelledOrRepeatedPostDoesNotHarmItsBatch(t *testing.T) {
 	require.ElementsMatch(t, []string{"2", "3"}, w.alice.Titles(""))
 }
 
+func TestRecipientThatTheDirectoryFailsOnDoesNotHarmItsBatch(t *testing.T) {
+	w := start(t)
+	resume := w.stallCommits()
+	var posts []<-chan error
+	for i, to := range []string{"alice", apitest.Unfit, "alice"} {
+		posts = append(posts, w.postLater(t.Context(), inbox.Notice{Title: strconv.Itoa(i)}, to))
+		w.awaitQueued(2 + i)
+	}
+	resume()
+	require.NoError(t, <-posts[0])
+	require.ErrorContains(t, <-posts[1], "cannot parse")
+	require.NoError(t, <-posts[2])
+	require.Equal(t, []string{"2", "0"}, w.alice.Titles(""))
+}
+
 func TestKeyHeldByAHostsTransactionStallsOnlyItsOwnPosts(t *testing.T) {
 	w := start(t)
 	w.triage("read", w.give(body{"title": "first", "dedupeKey": "held"}))

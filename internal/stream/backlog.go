@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/intray-go/intray/internal/db"
 	"github.com/intray-go/intray/internal/sweep"
 )
 
@@ -16,9 +17,10 @@ const (
 )
 
 // backlog is a set of things to work on, in batches. Adding never blocks, and
-// a batch that fails is tried again.
+// the things that fail are tried again, without holding back the others.
 type backlog[T comparable] struct {
 	name  string
+	size  int // of a batch
 	work  func(context.Context, []T) error
 	added chan struct{}
 
@@ -27,7 +29,7 @@ type backlog[T comparable] struct {
 }
 
 func newBacklog[T comparable](name string, work func(context.Context, []T) error) *backlog[T] {
-	return &backlog[T]{name: name, work: work, added: make(chan struct{}, 1)}
+	return &backlog[T]{name: name, size: backlogBatch, work: work, added: make(chan struct{}, 1)}
 }
 
 func (b *backlog[T]) add(things ...T) {
@@ -46,7 +48,7 @@ func (b *backlog[T]) take() (batch []T) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for thing := range b.waiting {
-		if len(batch) == backlogBatch {
+		if len(batch) == b.size {
 			nudge(b.added)
 			return batch
 		}
@@ -69,13 +71,19 @@ func (b *backlog[T]) run(ctx context.Context, log *slog.Logger) {
 			continue
 		}
 		workCtx, cancel := context.WithTimeout(ctx, backlogTimeout)
-		err := b.work(workCtx, batch)
+		var (
+			again []T
+			err   error
+		)
+		db.Isolate(workCtx, batch,
+			func(some []T) error { return b.work(workCtx, some) },
+			func(some []T, failure error) { again, err = append(again, some...), failure })
 		cancel()
 		if err != nil && sweep.Sleep(ctx, backlogRetry) {
 			if !failing {
 				log.WarnContext(ctx, "background work failed and will be tried again", "job", b.name, "error", err)
 			}
-			b.add(batch...)
+			b.add(again...)
 		}
 		failing = err != nil
 	}

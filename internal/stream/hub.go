@@ -46,7 +46,7 @@ type Hub struct {
 
 	// What needs a look at the tables. The listener only adds to these.
 	unwritten *backlog[*subscriber]
-	unchecked *backlog[*subscriber]
+	checks    checks
 	crowded   *backlog[string]
 	topics    *backlog[clusterTopic]
 	resumed   *backlog[struct{}]
@@ -65,7 +65,7 @@ func NewHub(pool *db.Pool, b *bus.Bus, directory access.Directory, log *slog.Log
 		h.slots[i] = map[int64]*subscriber{}
 	}
 	h.unwritten = newBacklog("count streams", h.writeRoster)
-	h.unchecked = newBacklog("check streams", h.recheck)
+	h.checks = h.newChecks()
 	h.crowded = newBacklog("evict streams", h.evict)
 	h.topics = newBacklog("name topics", h.announce)
 	h.resumed = newBacklog("resync streams", h.resync)
@@ -77,7 +77,8 @@ func NewHub(pool *db.Pool, b *bus.Bus, directory access.Directory, log *slog.Log
 func (h *Hub) Run(ctx context.Context) {
 	var workers sync.WaitGroup
 	for _, run := range []func(context.Context, *slog.Logger){
-		h.unwritten.run, h.unchecked.run, h.crowded.run, h.topics.run, h.resumed.run, h.watchHangUps,
+		h.unwritten.run, h.crowded.run, h.topics.run, h.resumed.run, h.watchHangUps,
+		h.checks.credentials.run, h.checks.users.run, h.checks.permissions.run,
 		sweep.Job{Name: "purge streams and topics", Every: time.Minute, Step: h.purge}.Run,
 	} {
 		workers.Go(func() { run(ctx, h.log) })
@@ -129,9 +130,9 @@ func (h *Hub) Signal(kind bus.Kind, keys []bus.Key) {
 	case bus.Held:
 		h.each(keys, func(s *subscriber, key bus.Key) { s.raisePersonal(key, eventHeld) })
 	case bus.Credential, bus.User:
-		h.each(keys, func(s *subscriber, _ bus.Key) { h.unchecked.add(s) })
+		h.each(keys, func(s *subscriber, _ bus.Key) { h.checks.add(s) })
 	case bus.Everyone:
-		h.unchecked.add(slices.DeleteFunc(h.all(), func(s *subscriber) bool { return s.Cluster == "" })...)
+		h.checks.addPermissions(h.all()...)
 	case bus.Crowded:
 		h.each(keys, func(s *subscriber, _ bus.Key) { h.crowded.add(s.User) })
 	case bus.Cluster:
@@ -146,7 +147,7 @@ func (h *Hub) Signal(kind bus.Kind, keys []bus.Key) {
 // Resume implements [bus.Receiver].
 func (h *Hub) Resume() {
 	all := h.all()
-	h.unchecked.add(all...)
+	h.checks.add(all...)
 	h.unwritten.add(all...)
 	h.wakeAll()
 	if len(all) > 0 {
@@ -207,7 +208,7 @@ func (h *Hub) join(s *subscriber) error {
 		h.byKey[key] = append(h.byKey[key], s)
 	}
 	// Checked after joining, so that a credential that ends just now is not missed.
-	h.unchecked.add(s)
+	h.checks.add(s)
 	h.unwritten.add(s)
 	return nil
 }

@@ -2,7 +2,6 @@ package stream
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/intray-go/intray/access"
@@ -12,14 +11,47 @@ import (
 // ClusterPermission is what a cluster's stream needs, for as long as it is open.
 const ClusterPermission = "cluster:read"
 
-// recheck closes the streams that the tables and the directory no longer allow.
-func (h *Hub) recheck(ctx context.Context, subscribers []*subscriber) error {
-	subscribers = slices.DeleteFunc(slices.Clone(subscribers), (*subscriber).hasEnded)
-	if len(subscribers) == 0 {
-		return nil
+// The directory is asked about each cluster stream in turn, and must get
+// through a batch in time.
+const permissionBatch = 20
+
+// checks close the streams that the tables and the directory no longer allow.
+// Each goes at its own pace: a directory that is slow or down keeps no ended
+// session open.
+type checks struct{ credentials, users, permissions *backlog[*subscriber] }
+
+func (h *Hub) newChecks() checks {
+	c := checks{
+		credentials: newBacklog("check streams' credentials", ifOpen(h.closeEnded)),
+		users:       newBacklog("check streams' users", ifOpen(h.closeDisabled)),
+		permissions: newBacklog("check streams' permissions", ifOpen(h.closeForbidden)),
 	}
-	// Each check runs even if another fails: a directory that is down keeps no ended session open.
-	return errors.Join(h.closeEnded(ctx, subscribers), h.closeDisabled(ctx, subscribers), h.closeForbidden(ctx, subscribers))
+	c.permissions.size = permissionBatch
+	return c
+}
+
+func (c checks) add(subscribers ...*subscriber) {
+	c.credentials.add(subscribers...)
+	c.users.add(subscribers...)
+	c.addPermissions(subscribers...)
+}
+
+func (c checks) addPermissions(subscribers ...*subscriber) {
+	for _, s := range subscribers {
+		if s.Cluster != "" {
+			c.permissions.add(s)
+		}
+	}
+}
+
+// ifOpen keeps the streams that have ended from a check.
+func ifOpen(check func(context.Context, []*subscriber) error) func(context.Context, []*subscriber) error {
+	return func(ctx context.Context, subscribers []*subscriber) error {
+		if subscribers = slices.DeleteFunc(slices.Clone(subscribers), (*subscriber).hasEnded); len(subscribers) == 0 {
+			return nil
+		}
+		return check(ctx, subscribers)
+	}
 }
 
 func (h *Hub) closeEnded(ctx context.Context, subscribers []*subscriber) error {
@@ -60,9 +92,6 @@ func (h *Hub) closeDisabled(ctx context.Context, subscribers []*subscriber) erro
 
 func (h *Hub) closeForbidden(ctx context.Context, subscribers []*subscriber) error {
 	for _, s := range subscribers {
-		if s.Cluster == "" {
-			continue
-		}
 		if can, err := h.directory.Can(ctx, h.pool, s.User, ClusterPermission, s.Cluster); err != nil {
 			return err
 		} else if !can {

@@ -46,7 +46,7 @@ type subscriber struct {
 	out                                output
 	expiry                             *time.Timer
 	slot                               uint8
-	known                              bool // the directory has had this user; see recheck
+	known                              bool // the directory has had this user; see closeDisabled
 
 	mu      sync.Mutex
 	pending events
