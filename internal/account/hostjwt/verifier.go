@@ -19,6 +19,8 @@ const (
 	longestToken = 16 << 10
 	// How far the host's clock may run ahead, for iat and nbf.
 	clockSkew = 30 * time.Second
+	// A later exp was meant as milliseconds, and would never come.
+	lastYear = 9999
 )
 
 var (
@@ -71,6 +73,8 @@ func (v *Verifier) Verify(ctx context.Context, token string) (Claims, error) {
 	expires, _ := all.GetExpirationTime()
 	if claims.ExpiresAt = expires.Time; !time.Now().Before(claims.ExpiresAt) { // with no leeway
 		return Claims{}, errExpired
+	} else if claims.ExpiresAt.Year() > lastYear {
+		return Claims{}, problem.Unauthenticated("this JWT's exp is after the year %d; give it in seconds, and not in milliseconds", lastYear)
 	}
 	// Bytes that are not UTF-8 have all become U+FFFD, which could make two users one.
 	if check.ID("sub", claims.User) != nil || strings.ContainsRune(claims.User, '\ufffd') {

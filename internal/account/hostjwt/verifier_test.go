@@ -68,6 +68,7 @@ func TestRefusalNamesTheClaim(t *testing.T) {
 	refuses(t, v, with("iss", nil), "iss")
 	refuses(t, v, with("iss", "another"), `iss must be "app"`)
 	refuses(t, v, with("iat", now.UnixMilli()), "in seconds")
+	refuses(t, v, with("exp", now.UnixMilli()), "in seconds")
 	refuses(t, v, with("nbf", now.Unix()+3600), "future")
 	refuses(t, v, with("groups", strings.Repeat("g", 16<<10)), "limit")
 	refuses(t, v, `"`+with("name", "Alice")+`"`, "without quotes")
