@@ -12,7 +12,8 @@ import (
 
 // readQuery fills the string, bool, int and *int fields of the struct that
 // input points to. An unknown parameter is refused, since a mistyped filter
-// would give a wrong list; an empty one counts as left out.
+// would give a wrong list; an empty one counts as left out, and a bool's name
+// alone, as in ?unread, as true.
 func readQuery(raw string, input any) error {
 	if raw == "" {
 		return nil
@@ -28,7 +29,11 @@ func readQuery(raw string, input any) error {
 		if len(values[name]) > 1 {
 			return problem.Invalid("the parameter %s is repeated; give it once", name)
 		}
-		if text := values.Get(name); text != "" {
+		text := values.Get(name)
+		if target.Kind() == reflect.Bool && strings.Contains("&"+raw+"&", "&"+name+"&") {
+			text = "true"
+		}
+		if text != "" {
 			if err := setParameter(target, name, text); err != nil {
 				return err
 			}

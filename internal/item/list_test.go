@@ -102,6 +102,7 @@ func TestFiltersCombine(t *testing.T) {
 	for query, want := range map[string]string{
 		"source=ci": "c b a", "source=+CI": "c b a", "kind=build": "d b a", "severity=DANGER": "c a", "severity=info": "d b",
 		"source=ci&kind=build&unread=True": "a", "unread=false&kind=&q=": "d c b a", "source=nobody": "", "kind=build&limit=1": "d",
+		"unread": "d c a", "kind=build&unread": "d a", "unread=": "d c b a",
 	} {
 		require.Equal(t, want, strings.Join(w.alice.Titles(query), " "), query)
 	}
