@@ -56,6 +56,17 @@ func TestTheApprovalsManualWorksAsWritten(t *testing.T) {
 	require.Equal(t, []string{"Succeeded: Deploy 1.6", "Succeeded: ./deploy.sh 1.4"}, alice.Titles(""))
 }
 
+func TestEmptyVariableInAScriptWidensNothing(t *testing.T) {
+	t.Parallel()
+	sh := sharedShell(t)
+	sh.fails("--cluster is empty", "rule", "set", "deploy.*", "--allow", "--source", "ci", "--cluster", "")
+	sh.fails("--source is empty", "rule", "set", "deploy.*", "--hold", "deploy:approve", "--source=")
+	sh.fails("--cluster is empty", "rule", "remove", "deploy.*", "--cluster", " ")
+	sh.fails("--cluster is empty", "post", "Disk is full", "--to-holders", "disk:fix", "--cluster", "")
+	sh.fails("--requester is empty", "run", "deploy.run", "--requester", "", "--", "true")
+	require.JSONEq(t, "[]", sh.run("rule", "list", "--json"))
+}
+
 func TestRulesAreSetListedAndRemovedAsPeopleTypeThem(t *testing.T) {
 	t.Parallel()
 	sh := sharedShell(t)

@@ -16,6 +16,7 @@ import (
 	"reflect"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -116,7 +117,24 @@ func parse(args []string) (*kong.Context, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := refuseEmptyScopes(parsed); err != nil {
+		return nil, err
+	}
 	return parsed, readSecretFiles(parsed.Flags())
+}
+
+// refuseEmptyScopes keeps an empty variable in a script from meaning every
+// cluster, every source, or a request on which its author may vote.
+func refuseEmptyScopes(parsed *kong.Context) error {
+	for _, step := range parsed.Path {
+		if step.Flag == nil || !slices.Contains([]string{"cluster", "source", "requester"}, step.Flag.Name) {
+			continue
+		}
+		if strings.TrimSpace(step.Flag.Target.String()) == "" {
+			return fmt.Errorf("--%s is empty: name one, or leave the flag out", step.Flag.Name)
+		}
+	}
+	return nil
 }
 
 // commandName is the command as far as it was understood, such as "intray user".

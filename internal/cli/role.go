@@ -1,12 +1,10 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"strings"
 
 	"github.com/intray-go/intray/internal/account"
-	"github.com/intray-go/intray/internal/check"
 	"github.com/intray-go/intray/internal/db"
 )
 
@@ -66,10 +64,9 @@ func (c *roleRemove) Run(ctx context.Context, term terminal) error {
 }
 
 type grantFlags struct {
-	User string `arg:"" help:"The user's id."`
-	Role string `arg:"" help:"The role's name."`
-	// A pointer, since an empty variable in a script must not mean "everywhere".
-	Cluster *string `placeholder:"ID" help:"On this cluster only (default: everywhere)."`
+	User    string `arg:"" help:"The user's id."`
+	Role    string `arg:"" help:"The role's name."`
+	Cluster string `placeholder:"ID" help:"On this cluster only (default: everywhere)."`
 	databaseSettings
 }
 
@@ -77,16 +74,8 @@ func (grantFlags) Help() string {
 	return examples("intray grant alice approver", "intray grant bob approver --cluster prod", "intray revoke bob approver --cluster prod")
 }
 
-// Validate is called by kong, once the flags are parsed.
-func (f grantFlags) Validate() error {
-	if f.Cluster != nil {
-		return check.ID("--cluster", f.grant().Cluster)
-	}
-	return nil
-}
-
 func (f grantFlags) grant() account.Grant {
-	return account.Grant{Role: tidyName(f.Role), Cluster: strings.TrimSpace(*cmp.Or(f.Cluster, new(string)))}
+	return account.Grant{Role: tidyName(f.Role), Cluster: strings.TrimSpace(f.Cluster)}
 }
 
 func describeGrant(grant account.Grant) string {
