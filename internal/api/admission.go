@@ -110,7 +110,7 @@ func (s *seat) leave() {
 }
 
 // hold counts size bytes against the request until it leaves, in place of what
-// it held before. A caller's only large reply may be over their share.
+// it held before. A caller's only large body or reply may be over their share.
 func (s *seat) hold(size int) error {
 	a, more := s.admission, size-s.bytes
 	a.mu.Lock()

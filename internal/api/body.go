@@ -26,6 +26,13 @@ func readBody(c *call, input any) error {
 	if _, takesNone := input.(*none); takesNone && len(bytes.TrimSpace(body.Bytes())) == 0 {
 		return nil
 	}
+	// A list of short values takes many times its own size to decode.
+	const perValue = 32
+	if weight := body.Len() + perValue*bytes.Count(body.Bytes(), []byte(",")); weight > smallBytes {
+		if err := c.seat.hold(min(weight, replicaBytes/2)); err != nil {
+			return err
+		}
+	}
 	return check.Decode(body.Bytes(), input)
 }
 

@@ -79,6 +79,8 @@ func (s *Store) consult(ctx context.Context, inTransaction bool, ask func(contex
 	}
 	if ctx.Err() != nil {
 		return approval.Decision{}, ctx.Err()
+	} else if problem.Code(err) == "too_many_requests" { // the caller's own flood kept the provider from the pool
+		return approval.Decision{}, err
 	}
 	s.Log.WarnContext(ctx, "the approval provider failed", "error", err)
 	return approval.Decision{}, errProvider
