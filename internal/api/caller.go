@@ -34,10 +34,13 @@ const (
 var errNoCredential = problem.Unauthenticated("sign in, or send a valid token in the header Authorization: Bearer TOKEN")
 
 // identify finds who is calling, and refuses those that the route is not for.
-func (s *Server) identify(c *call, allowed callers) error {
-	token := access.BearerToken(c.r)
+func (s *Server) identify(c *call, r route) error {
+	token, allowed, change := access.BearerToken(c.r), r.callers, c.r
+	if r.events != nil { // opening a stream may evict another, so it is judged as a change
+		change = &http.Request{Method: http.MethodPost, Host: c.r.Host, URL: c.r.URL, Header: c.r.Header}
+	}
 	// A browser adds cookies by itself, but a bearer token only at the page's wish.
-	if token == "" && s.crossOrigin.Check(c.r) != nil {
+	if token == "" && s.crossOrigin.Check(change) != nil {
 		return problem.New(http.StatusForbidden, "cross_origin", "a cookie changes nothing from another origin; send a bearer token")
 	}
 	switch {

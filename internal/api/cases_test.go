@@ -76,8 +76,8 @@ var useCases = map[string][]useCase{
 	"setPreferences":   {{anyPerson, fixed(request{body: body{"muted": []body{{"source": "noise"}}, "email": true}})}},
 	"offerUnsubscribe": {{public, func(w world) request { return request{id: w.unsubscribeToken()} }}},
 	"unsubscribe":      {{public, func(w world) request { return request{id: w.unsubscribeToken()} }}},
-	"streamMine":       {{anyPerson, bare}},
-	"streamCluster":    {{permitted, fixed(request{query: "clusterId=prod"})}},
+	"streamMine":       {{anyPerson.but(otherOrigin, 403), bare}},
+	"streamCluster":    {{permitted.but(otherOrigin, 403), fixed(request{query: "clusterId=prod"})}},
 
 	"requestOperation": {
 		{inOwnName, fixed(request{body: body{"operation": "deploy.run", "summary": "Deploy"}})},

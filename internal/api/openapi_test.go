@@ -152,6 +152,7 @@ func (g generator) refusals(r route) map[string]*huma.Response {
 		{strings.Contains(r.pattern, "{"), []string{"not_found"}},
 		{true, []string{"invalid"}},
 		{!strings.HasPrefix(r.pattern, http.MethodGet), []string{"cross_origin", "incomplete_body", "too_large"}},
+		{r.events != nil, []string{"cross_origin"}},
 	} {
 		if frame.applies && r.media != "text/html" {
 			possible = append(possible, frame.codes...)

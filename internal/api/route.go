@@ -98,7 +98,7 @@ func (s *Server) handle(r route) http.Handler {
 
 func (s *Server) serve(c *call, r route) (err error) {
 	if r.free {
-		if err := s.identify(c, r.callers); err != nil {
+		if err := s.identify(c, r); err != nil {
 			return err
 		}
 		return r.serve(c)
@@ -106,7 +106,7 @@ func (s *Server) serve(c *call, r route) (err error) {
 	if err := s.requireDatabase(c); err != nil {
 		return err
 	}
-	if err := s.identify(c, r.callers); err != nil {
+	if err := s.identify(c, r); err != nil {
 		return err
 	}
 	if c.seat, err = s.admission.enter(s.keyOf(c)); err != nil {
