@@ -24,8 +24,8 @@ func newHTTPServer(handler http.Handler, patience time.Duration, logger *slog.Lo
 		Handler:           handler,
 		ReadHeaderTimeout: patience,
 		ReadTimeout:       patience * 3 / 2, // as long as the API gives a request
-		WriteTimeout:      9 * patience,  // a held operation may be awaited for 50 s
-		IdleTimeout:       12 * patience, // longer than load balancers keep a connection
+		WriteTimeout:      9 * patience,     // a held operation may be awaited for 50 s
+		IdleTimeout:       12 * patience,    // longer than load balancers keep a connection
 		MaxHeaderBytes:    64 << 10,
 		ErrorLog:          slog.NewLogLogger(logger.Handler(), slog.LevelWarn),
 	}
