@@ -20,6 +20,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/intray-go/intray"
+	"github.com/intray-go/intray/access"
 	"github.com/intray-go/intray/approval"
 	"github.com/intray-go/intray/inbox"
 	"github.com/intray-go/intray/internal/account"
@@ -243,4 +244,17 @@ func TestCallsInATransactionNeedNoSecondConnectionOfAPoolOfFour(t *testing.T) {
 		require.NoError(t, callers.Wait())
 	}
 	require.Len(t, r.As("alice").Titles("source=billing&limit=100"), 2*connections*rounds)
+}
+
+type panickyDirectory struct{ apitest.Host }
+
+func (panickyDirectory) Users(context.Context, access.Querier, []string) ([]access.User, error) {
+	panic("the host's bug")
+}
+
+func TestPanicInAHostsDirectoryFailsThePostAndNotTheProcess(t *testing.T) {
+	t.Parallel()
+	replica := apitest.Start(t, dbtest.New(t).URL, intray.Config{Directory: panickyDirectory{}})
+	_, err := replica.Plugin("ci").Post(t.Context(), inbox.Notice{Title: "t"}, "alice")
+	require.ErrorContains(t, err, "the host's bug")
 }

@@ -64,10 +64,14 @@ func endpoint[Input, Reply any](r route, serve func(*call, Input) (Reply, error)
 	inQuery := strings.HasPrefix(r.pattern, http.MethodGet)
 	r.serve = func(c *call) (err error) {
 		var input Input
-		if inQuery {
+		switch {
+		case r.free: // takes no input, and a health check may add anything to its address
+		case inQuery:
 			err = readQuery(c.r.URL.RawQuery, &input)
-		} else if err = readQuery(c.r.URL.RawQuery, &none{}); err == nil {
-			err = readBody(c, &input)
+		default:
+			if err = readQuery(c.r.URL.RawQuery, &none{}); err == nil {
+				err = readBody(c, &input)
+			}
 		}
 		if err != nil {
 			return err

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math/rand/v2"
 	"sync"
 	"sync/atomic"
@@ -13,6 +12,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/intray-go/intray/away"
+	"github.com/intray-go/intray/internal/guard"
 	"github.com/intray-go/intray/internal/sweep"
 )
 
@@ -124,11 +124,7 @@ func (c *courier) carry(ctx context.Context, e *entry) (done bool) {
 
 // attempt returns false and no error if nothing is left to send.
 func (c *courier) attempt(ctx context.Context, e *entry) (sent bool, err error) {
-	defer func() {
-		if fault := recover(); fault != nil {
-			err = fmt.Errorf("the sender or the directory panicked: %v", fault)
-		}
-	}()
+	defer guard.Recover(&err)
 	ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
 	defer cancel()
 	message, err := c.service.compose(ctx, c.channel, e)

@@ -12,6 +12,7 @@ import (
 	"github.com/intray-go/intray/internal/bus"
 	"github.com/intray-go/intray/internal/check"
 	"github.com/intray-go/intray/internal/db"
+	"github.com/intray-go/intray/internal/guard"
 	"github.com/intray-go/intray/internal/source"
 	"github.com/intray-go/intray/internal/sweep"
 	"github.com/intray-go/intray/problem"
@@ -171,7 +172,7 @@ func (r run) execute(ctx context.Context, op approval.Operation, execute approva
 	ctx, cancel := context.WithTimeout(ctx, executorLimit)
 	defer cancel()
 	done := make(chan error, 1)
-	go func() { done <- unpanicked(func() error { return execute(ctx, op) }) }()
+	go func() { done <- guard.Call(func() error { return execute(ctx, op) }) }()
 	for beats := time.Tick(heartbeatEvery); ; {
 		select {
 		case err := <-done:
@@ -195,7 +196,7 @@ func (r run) outcome(ctx context.Context, err error) Report {
 	switch {
 	case err == nil:
 		return Report{r.claimID, approval.Succeeded, ""}
-	case errors.Is(err, errPanicked):
+	case errors.Is(err, guard.ErrPanicked):
 		r.store.Log.ErrorContext(ctx, "an executor panicked", "id", r.id, "error", err)
 		return Report{r.claimID, approval.OutcomeUnknown, "Its executor crashed. It will not be run again."}
 	case ctx.Err() != nil:

@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
-	"runtime/debug"
 	"time"
 
 	"github.com/intray-go/intray/access"
 	"github.com/intray-go/intray/approval"
+	"github.com/intray-go/intray/internal/guard"
 	"github.com/intray-go/intray/problem"
 )
 
@@ -54,7 +53,7 @@ func (s *Store) consult(ctx context.Context, inTransaction bool, ask func(contex
 	var decision approval.Decision
 	done := make(chan error, 1)
 	call := func() {
-		done <- unpanicked(func() (err error) {
+		done <- guard.Call(func() (err error) {
 			decision, err = ask(limited)
 			return err
 		})
@@ -84,16 +83,4 @@ func (s *Store) consult(ctx context.Context, inTransaction bool, ask func(contex
 	}
 	s.Log.WarnContext(ctx, "the approval provider failed", "error", err)
 	return approval.Decision{}, errProvider
-}
-
-var errPanicked = errors.New("panic")
-
-// unpanicked calls a host's code, and returns its panic as an error.
-func unpanicked(fn func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%w: %v\n%s", errPanicked, cause, debug.Stack())
-		}
-	}()
-	return fn()
 }

@@ -164,7 +164,7 @@ func TestStoppingReplicaSendsItsStreamsAwayAtDifferentTimes(t *testing.T) {
 	w.B.Get("/readyz").Problem(503, "unavailable", "stopping")
 	w.B.As("alice").Get(personal).Problem(503, "unavailable")
 	w.B.As("alice").Get("/api/v1/inbox").Is(http.StatusOK)
-	w.B.Get("/healthz").Is(http.StatusOK)
+	w.B.Get("/healthz?t=1").Is(http.StatusOK)
 }
 
 // compressor is middleware that hides the connection, as many do.
