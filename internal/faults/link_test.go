@@ -141,7 +141,7 @@ func (v *valve) pass(g *generation, stub *toxics.ToxicStub) (open bool) {
 		return false
 	case chunk := <-stub.Input:
 		v.link.stalled.RLock()
-		v.link.stalled.RUnlock() //nolint:gocritic // only to wait
+		v.link.stalled.RUnlock() // it was taken only to wait
 		if chunk == nil || g.silent.Load() {
 			return chunk != nil
 		}
