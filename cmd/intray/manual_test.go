@@ -5,40 +5,61 @@ package main
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/intray-go/intray/internal/installed"
+	"github.com/intray-go/intray/internal/manual"
 )
 
-// The manual's commands are typed in order, as a reader would. The two that
-// never end get a terminal of their own.
+// paste runs text in bash, in dir, and returns what it printed.
+func (sh shell) paste(dir, text string) string {
+	sh.t.Helper()
+	bash := sh.With("PATH="+filepath.Dir(sh.Path)+":"+os.Getenv("PATH"), "NO_PROXY=*")
+	bash.Path = "bash"
+	cmd := bash.Command(sh.patience(), "-e", "-o", "pipefail", "-c", text)
+	cmd.Dir = dir
+	out, err := cmd.CombinedOutput()
+	require.NoError(sh.t, err, "%s%s", text, out)
+	return string(out)
+}
+
+// A page's commands are typed in order, as a reader would. Those that never end
+// get a terminal of their own.
 func TestEveryCommandInTheManualWorks(t *testing.T) {
 	t.Parallel()
-	manual, err := os.ReadFile("../../docs/cli.md")
-	require.NoError(t, err)
-	sh, _ := freshShell(t)
-	sh = sh.with("PATH=" + filepath.Dir(sh.Path) + ":" + os.Getenv("PATH"))
-	workDir, typed := t.TempDir(), 0
-
-	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(string(manual), -1) {
-		for line := range strings.Lines(block[1]) {
+	for page, fewest := range map[string]int{"README.md": 4, "docs/cli.md": 20} {
+		sh, _ := freshShell(t)
+		dir, typed := t.TempDir(), 0
+		for line := range strings.Lines(strings.Join(manual.Samples(t, page, "sh"), "")) {
 			typed++
 			switch command, _, _ := strings.Cut(line, " #"); strings.TrimSpace(command) {
-			case "intray serve":
+			case "intray serve", "go run ./cmd/intray serve":
 				sh.serve()
 			case "intray inbox --watch":
 				sh.watch()
+			case "go test ./...": // is running
 			default:
-				bash := sh.Program
-				bash.Path = "bash"
-				cmd := bash.Command(sh.patience(), "-e", "-o", "pipefail", "-c", line)
-				cmd.Dir = workDir
-				out, err := cmd.CombinedOutput()
-				require.NoError(t, err, "%s%s", line, out)
+				sh.paste(dir, line)
 			}
 		}
+		require.GreaterOrEqual(t, typed, fewest)
 	}
-	require.Greater(t, typed, 20)
+}
+
+func TestTheREADMEsOtherSamplesAreThoseOfTestedPages(t *testing.T) {
+	t.Parallel()
+	for language, page := range map[string]string{"html": "docs/bell.md", "sql": "docs/sql.md", "bash": "docs/approvals.md"} {
+		require.Contains(t, manual.Read(t, page), strings.TrimSpace(manual.Samples(t, "README.md", language)[0]))
+	}
+}
+
+func TestTheAPIPagePostsListsAndResolves(t *testing.T) {
+	t.Parallel()
+	installed.Program(t, "curl")
+	sh, _ := freshShell(t)
+	out := sh.with("INTRAY_URL="+sh.serve().URL).paste(t.TempDir(), manual.Samples(t, "docs/api.md", "sh")[0])
+	require.Regexp(t, `^\{"posted":1,"unknown":\[\]\}\n\{"items":\[.*"title":"Build 42 failed".*\n\{"resolved":1\}\n$`, out)
 }

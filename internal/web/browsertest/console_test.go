@@ -10,10 +10,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/intray-go/intray/internal/apitest"
+	"github.com/intray-go/intray/internal/installed"
 )
 
 func TestTheFirstStartsLinkOpensAWelcomeThatIsLive(t *testing.T) {
 	t.Parallel()
+	installed.Program(t, "chromium")
 	s := &site{t: t, program: program.With("INTRAY_DATA_DIR=" + t.TempDir())}
 	ctx, cancel := context.WithTimeout(t.Context(), 2*patience)
 	defer cancel()

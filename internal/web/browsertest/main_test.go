@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"os/exec"
 	"slices"
 	"testing"
 	"time"
@@ -31,6 +32,11 @@ func TestMain(m *testing.M) {
 
 // run gives all tests one binary and one Chromium.
 func run(m *testing.M) error {
+	browser, err := exec.LookPath("chromium")
+	if err != nil {
+		m.Run()    // each test says what it lacks
+		return nil //nolint:nilerr // a skip is no failure
+	}
 	dir, err := os.MkdirTemp("", "intray-browser")
 	if err != nil {
 		return err
@@ -43,6 +49,7 @@ func run(m *testing.M) error {
 	allocator, stop := chromedp.NewExecAllocator(context.Background(), slices.Concat(
 		chromedp.DefaultExecAllocatorOptions[:],
 		[]chromedp.ExecAllocatorOption{
+			chromedp.ExecPath(browser),
 			chromedp.DisableGPU,
 			chromedp.StartTimeout(patience),
 			chromedp.Flag("disable-component-update", true),
@@ -58,7 +65,7 @@ func run(m *testing.M) error {
 	chromium, stop = chromedp.NewContext(allocator)
 	defer stop()
 	if err := chromedp.Do(chromium); err != nil {
-		return fmt.Errorf("these tests need chromium on PATH: %w", err)
+		return fmt.Errorf("start chromium: %w", err)
 	}
 	dbtest.Main(m)
 	return nil

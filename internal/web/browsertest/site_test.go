@@ -12,6 +12,7 @@ import (
 
 	"github.com/intray-go/intray/internal/apitest"
 	"github.com/intray-go/intray/internal/dbtest"
+	"github.com/intray-go/intray/internal/installed"
 	"github.com/intray-go/intray/internal/replica"
 )
 
@@ -31,6 +32,7 @@ type site struct {
 }
 
 func newSite(t testing.TB, settings ...string) *site {
+	installed.Program(t, "chromium")
 	s := &site{host: newHost(), t: t, db: dbtest.New(t), api: apitest.NewClient(t, ""), sources: map[string]string{}}
 	server := httptest.NewServer(s.host)
 	t.Cleanup(server.Close)
