@@ -45,11 +45,13 @@ func TestDatabaseTroubleIsRefusedAndPassesByItself(t *testing.T) {
 			requests = append(requests, requests[0], request("GET /api/v1/inbox", tokenOf(user), ""), request("GET /api/v1/inbox?q=x", tokenOf(user), ""))
 		}
 		mend := trouble.cause()
-		c := s.flood(len(requests), requests...)
-		apitest.Eventually(t, "requests are told: "+trouble.refusal, c.wasTold(trouble.refusal))
+		for range size(1, 2) { // a second flood meets a replica that already knows
+			c := s.flood(len(requests), requests...)
+			apitest.Eventually(t, "requests are told: "+trouble.refusal, c.wasTold(trouble.refusal))
+			c.end(ok, tooMany, unavailable)
+		}
 		s.poster.Post("/api/v1/notices", smallPost).Problem(unavailable, "unavailable", trouble.refusal)
 		s.Get("/healthz").Is(ok)
-		c.end(ok, tooMany, unavailable)
 
 		mend()
 		apitest.Eventually(t, "the replica is ready", func() bool { return s.Get("/readyz").Status == ok })

@@ -62,8 +62,13 @@ func TestTenTimesThePostsThatItCanTakeAreStoredOrRefused(t *testing.T) {
 
 	refused := c.wasTold("post more slowly")
 	c.clients.Go(func() {
-		for next := time.Now(); !refused() && sweep.Sleep(c.ctx, time.Until(next)); next = next.Add(gap) {
+		for next, hasten := time.Now(), time.Tick(size(time.Second, 6*time.Second)); !refused() && sweep.Sleep(c.ctx, time.Until(next)); next = next.Add(gap) {
 			c.clients.Go(func() { c.converse(post, false) })
+			select {
+			case <-hasten: // the sample was taken while the machine was busier
+				gap = max(gap/2, time.Millisecond)
+			default:
+			}
 		}
 	})
 	s.servesOthersUntil(refused)

@@ -46,6 +46,8 @@ func TestMain(m *testing.M) {
 		log.Fatal(err)
 	}
 	defer os.RemoveAll(dir)
+	// Some tests mostly wait for a limit to pass, and must not keep the others waiting. A flag overrides this.
+	_ = flag.Set("test.parallel", "12")
 	dbtest.Main(m)
 }
 
