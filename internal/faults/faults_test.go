@@ -120,14 +120,19 @@ func (l load) finished() error {
 
 // settle ends the test unless each check comes to pass, with no more help.
 func (w *world) settle(checks ...func() error) {
+	const noteworthy = 5 * time.Second
 	deadline := time.Now().Add(patience)
 	for _, check := range checks {
+		began, last := time.Now(), error(nil)
 		for err := check(); err != nil; err = check() {
 			w.verify()
-			if time.Now().After(deadline) {
+			if last = err; time.Now().After(deadline) {
 				w.t.Fatalf("after the faults ended: %v", err)
 			}
 			time.Sleep(25 * time.Millisecond)
+		}
+		if waited := time.Since(began); waited > noteworthy && last != nil {
+			w.t.Logf("for %.0f s: %v", waited.Seconds(), last)
 		}
 	}
 }
