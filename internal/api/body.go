@@ -18,7 +18,7 @@ var (
 )
 
 func readBody(c *call, input any) error {
-	body := buffers.Get().(*bytes.Buffer) //nolint:forcetypeassert // the pool holds nothing else
+	body := buffers.Get().(*bytes.Buffer)
 	defer recycle(body)
 	if err := receive(c, body); err != nil {
 		return err

@@ -56,7 +56,7 @@ func writeReply(c *call, status int, reply any) error {
 }
 
 func writeJSON(c *call, status int, contentType []string, reply any) error {
-	body := buffers.Get().(*bytes.Buffer) //nolint:forcetypeassert // the pool holds nothing else
+	body := buffers.Get().(*bytes.Buffer)
 	defer recycle(body)
 	if page, ok := reply.(item.Page); ok {
 		body.Write(appendPage(body.AvailableBuffer(), page))

@@ -41,7 +41,7 @@ type route struct {
 
 // call is one request, and who made it.
 type call struct {
-	context.Context //nolint:containedctx // a call lasts as long as its request
+	context.Context // a call lasts as long as its request
 
 	w http.ResponseWriter
 	r *http.Request

@@ -33,5 +33,5 @@ func retuneCollector(current int) {
 // gcPercent moves in steps, since each change stops the world for a moment.
 func gcPercent(live uint64) int {
 	const runtimeMinimum, step = 4 << 20, 50
-	return max(100, int(100*heapFloor/max(live, runtimeMinimum))/step*step-100) //nolint:gosec // at most 500
+	return max(100, int(100*heapFloor/max(live, runtimeMinimum))/step*step-100)
 }

@@ -54,7 +54,7 @@ func (q sqlQuerier) Exec(ctx context.Context, query string, args ...any) (int64,
 }
 
 func (q sqlQuerier) Query(ctx context.Context, query string, args ...any) (access.Rows, error) {
-	rows, err := q.tx.QueryContext(ctx, query, arraysAsText(args)...) //nolint:rowserrcheck,sqlclosecheck // the caller reads and closes them
+	rows, err := q.tx.QueryContext(ctx, query, arraysAsText(args)...) //nolint:rowserrcheck // the caller reads and closes them
 	return sqlRows{rows}, err
 }
 

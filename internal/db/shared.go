@@ -31,7 +31,7 @@ type Shared[Question, Answer any] struct {
 }
 
 type sharedRead[Question, Answer any] struct {
-	ctx      context.Context //nolint:containedctx // to skip a read whose caller has gone
+	ctx      context.Context // to skip a read whose caller has gone
 	question Question
 	answer   Answer
 	done     chan error

@@ -98,7 +98,7 @@ func (p *Pool) Query(ctx context.Context, query string, args ...any) (access.Row
 	if err != nil {
 		return nil, err
 	}
-	rows, err := p.pgx.Query(ctx, query, args...) //nolint:sqlclosecheck // the caller closes them
+	rows, err := p.pgx.Query(ctx, query, args...) // the caller closes them
 	if err != nil {
 		done()
 		return nil, p.note(err)

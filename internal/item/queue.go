@@ -34,7 +34,7 @@ type queue struct {
 	pool     *db.Pool
 	inserter *inserter
 
-	life    context.Context //nolint:containedctx // a shared commit belongs to no caller
+	life    context.Context // a shared commit belongs to no caller
 	abort   context.CancelFunc
 	workers sync.WaitGroup
 	// Batches that met a lock take turns, and so use two connections at most.
@@ -63,7 +63,7 @@ type dedupeKey struct {
 // ticket is a post in the queue.
 type ticket struct {
 	*post
-	caller context.Context //nolint:containedctx // to drop a post whose caller has gone
+	caller context.Context // to drop a post whose caller has gone
 	done   chan error
 }
 

@@ -59,7 +59,9 @@ func TestEveryGoSampleIsCodeThatTestsRun(t *testing.T) {
 	}
 	for page, text := range files(t, ".md") {
 		for _, sample := range samples(text, "go") {
-			require.True(t, strings.Contains(tested.String(), words(sample)), "no tested code has this sample of %s:\n%s", page, sample)
+			if !strings.Contains(tested.String(), words(sample)) {
+				t.Errorf("no tested code has this sample of %s:\n%s", page, sample)
+			}
 		}
 	}
 }

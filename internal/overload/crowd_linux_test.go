@@ -80,7 +80,7 @@ func (l line) read() (answer, error) {
 type crowd struct {
 	t       *testing.T
 	url     string
-	ctx     context.Context //nolint:containedctx // the crowd's life
+	ctx     context.Context // the crowd's life
 	hangUp  func()
 	clients sync.WaitGroup
 

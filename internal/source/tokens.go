@@ -12,7 +12,7 @@ import (
 )
 
 // TokenPrefix starts every source token, and no other credential.
-const TokenPrefix = "intray_src_" //nolint:gosec // not a secret
+const TokenPrefix = "intray_src_"
 
 var errUnknownToken = problem.Unauthenticated("this source token is unknown or was rotated; get one with: intray source add NAME")
 

@@ -29,7 +29,7 @@ func (h *hangUps) watch(conn net.Conn, id int64) bool {
 	if err != nil {
 		return false
 	}
-	event := unix.EpollEvent{Events: unix.EPOLLRDHUP | unix.EPOLLONESHOT, Fd: int32(id), Pad: int32(id >> 32)} //nolint:gosec // the id's two halves
+	event := unix.EpollEvent{Events: unix.EPOLLRDHUP | unix.EPOLLONESHOT, Fd: int32(id), Pad: int32(id >> 32)} // the id's two halves
 	added := false
 	_ = (*epoll).Control(func(set uintptr) { // neither runs its function if the file is closed
 		_ = raw.Control(func(fd uintptr) { added = unix.EpollCtl(int(set), unix.EPOLL_CTL_ADD, int(fd), &event) == nil })
@@ -62,7 +62,7 @@ func (h *hangUps) run(ctx context.Context, gone func(id int64)) error {
 				return false
 			}
 			for _, event := range events[:max(n, 0)] {
-				gone(int64(event.Pad)<<32 | int64(uint32(event.Fd))) //nolint:gosec // see watch
+				gone(int64(event.Pad)<<32 | int64(uint32(event.Fd)))
 			}
 		}
 	})

@@ -202,7 +202,7 @@ func (h *Hub) join(s *subscriber) error {
 	}
 	h.open.Add(1)
 	h.gauge(s).Add(1)
-	s.slot = uint8(h.slot) //nolint:gosec // below heartbeatSlots
+	s.slot = uint8(h.slot)
 	h.slots[s.slot][s.id] = s
 	for _, key := range s.keys() {
 		h.byKey[key] = append(h.byKey[key], s)

@@ -34,8 +34,8 @@ func TestMain(m *testing.M) {
 func run(m *testing.M) error {
 	browser, err := exec.LookPath("chromium")
 	if err != nil {
-		m.Run()    // each test says what it lacks
-		return nil //nolint:nilerr // a skip is no failure
+		m.Run() // each test says what it lacks
+		return nil
 	}
 	dir, err := os.MkdirTemp("", "intray-browser")
 	if err != nil {
