@@ -69,6 +69,7 @@ func TestEavesdropperSeesNoIDOrTextAndCannotGuess(t *testing.T) {
 func TestForgedSignalsCloseAndEvictNothing(t *testing.T) {
 	t.Parallel()
 	w := apitest.StartHosted(t, intray.Config{})
+	w.Grant("x:y", "", "alice")
 	s := w.A.As("alice").Listen()
 	w.Exec(`SELECT pg_notify('intray', junk) FROM unnest(ARRAY['', 'i', 'i!!', 'cAAAAAAAAAAA=', 'pAAAAAAAAAAA=', 'ü']) junk;
 		SELECT intray.signal(kind, ARRAY['alice', 'session-of-alice']) FROM unnest(ARRAY['e', 'u', 'a', 'x', 'c', '?']) kind`)

@@ -129,8 +129,13 @@ func (h *Hub) Signal(kind bus.Kind, keys []bus.Key) {
 		h.each(keys, func(s *subscriber, key bus.Key) { s.raisePersonal(key, eventInbox) })
 	case bus.Held:
 		h.each(keys, func(s *subscriber, key bus.Key) { s.raisePersonal(key, eventHeld) })
-	case bus.Credential, bus.User:
-		h.each(keys, func(s *subscriber, _ bus.Key) { h.checks.add(s) })
+	case bus.Credential:
+		h.each(keys, func(s *subscriber, _ bus.Key) { h.checks.credentials.add(s) })
+	case bus.User:
+		h.each(keys, func(s *subscriber, _ bus.Key) {
+			s.known.Store(true) // they may have been removed before the stream's first check
+			h.checks.add(s)
+		})
 	case bus.Everyone:
 		h.checks.addPermissions(h.all()...)
 	case bus.Crowded:

@@ -82,10 +82,12 @@ func (h *Hub) closeDisabled(ctx context.Context, subscribers []*subscriber) erro
 	}
 	for _, s := range subscribers {
 		user, exists := users[s.User]
-		if user.Disabled || s.known && !exists {
+		if exists {
+			s.known.Store(true)
+		}
+		if user.Disabled || !exists && s.known.Load() {
 			s.raise(eventReconnect)
 		}
-		s.known = s.known || exists
 	}
 	return nil
 }

@@ -137,6 +137,14 @@ func TestDisablingOrRemovingAUserClosesTheirStreams(t *testing.T) {
 	}
 }
 
+func TestUserWhoIsGoneByTheFirstCheckLosesTheStreamToo(t *testing.T) {
+	w := start(t)
+	s := w.B.As("alice").Listen()
+	w.hears(s)
+	require.NoError(t, w.A.Tray.UserChanged(t.Context(), "alice"))
+	s.Ends("reconnect")
+}
+
 func TestStreamClosesWhenItsTokenExpires(t *testing.T) {
 	w := start(t)
 	expiry := time.Now().Add(2 * time.Second)

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/intray-go/intray/internal/bus"
@@ -46,7 +47,7 @@ type subscriber struct {
 	out                                output
 	expiry                             *time.Timer
 	slot                               uint8
-	known                              bool // the directory has had this user; see closeDisabled
+	known                              atomic.Bool // the directory has had this user; see closeDisabled
 
 	mu      sync.Mutex
 	pending events
