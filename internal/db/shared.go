@@ -2,6 +2,7 @@ package db
 
 import (
 	"context"
+	"runtime"
 	"sync"
 	"time"
 
@@ -87,6 +88,7 @@ func (s *Shared[Question, Answer]) work() {
 
 // take returns the next batch, or nothing, which retires the worker.
 func (s *Shared[Question, Answer]) take() (reads []*sharedRead[Question, Answer]) {
+	runtime.Gosched() // requests that are ready to run may be about to ask
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for len(s.waiting) > 0 && len(reads) < sharedBatch {

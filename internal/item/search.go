@@ -35,11 +35,15 @@ func searchPattern(text string) string {
 			pattern.WriteString(anyCase(r))
 		}
 	}
-	// ß has no capital of one letter in common use: Straße is STRASSE.
+	return sharpS.Replace(pattern.String())
+}
+
+// ß has no capital of one letter in common use: Straße is STRASSE.
+var sharpS = func() *strings.Replacer {
 	double, sharp := anyCase('s')+anyCase('s'), anyCase('ß')
 	either := "(?:" + double + "|" + sharp + ")"
-	return strings.NewReplacer(double, either, sharp, either).Replace(pattern.String())
-}
+	return strings.NewReplacer(double, either, sharp, either)
+}()
 
 func anyCase(r rune) string {
 	// Turkish pairs these four otherwise than other languages do.
