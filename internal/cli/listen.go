@@ -21,7 +21,7 @@ const patience = 10 * time.Second
 // deadline.
 func newHTTPServer(handler http.Handler, patience time.Duration, logger *slog.Logger) *http.Server {
 	return &http.Server{
-		Handler:           handler,
+		Handler: corked(handler), ConnContext: withConn,
 		ReadHeaderTimeout: patience,
 		ReadTimeout:       patience * 3 / 2, // as long as the API gives a request
 		WriteTimeout:      9 * patience,     // a held operation may be awaited for 50 s
@@ -43,7 +43,7 @@ func listen(setting, address string) (net.Listener, error) {
 	if err != nil {
 		return nil, badSetting(setting, err)
 	}
-	return listener, nil
+	return corkListener{listener}, nil
 }
 
 // localURL is how this machine reaches a listener.
