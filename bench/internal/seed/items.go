@@ -64,8 +64,8 @@ func (t Table) insertItems() string {
 			'%[7]s', '%[8]s', '%[9]s', '%[10]s', at, at + interval '2160 hours', at + interval '2160 hours'
 		FROM (
 			SELECT id, (id - %[3]d + %[1]d::bigint * %[3]d - 1) %% %[1]d AS slot,
-				now() - CASE WHEN id <= %[3]d THEN interval '2200 hours' - interval '24 hours' * id / %[3]d
-					ELSE interval '480 hours' * (%[3]d + %[4]d - id) / %[4]d END AS at
+				now() - CASE WHEN id <= %[3]d THEN interval '2200 hours' - interval '24 hours' * (id::float8 / %[3]d)
+					ELSE interval '480 hours' * ((%[3]d + %[4]d - id)::float8 / %[4]d) END AS at
 			FROM (SELECT generate_series($1::bigint, $2::bigint) AS id) ids
 		) dealt`,
 		t.Slots, t.Stride, t.Expired, t.Rows(), product.UserPrefix, product.Source, product.Title, product.Body, product.Link, product.Data)
