@@ -57,6 +57,8 @@ type Message struct {
 	ID string
 	// CreatedAt is when the message entered the outbox.
 	CreatedAt time.Time
+	// Attempt counts from 1.
+	Attempt int
 	// Digest is what a user has left unread. It is read again for each attempt,
 	// so a later one may hold fewer items, or newer text.
 	Digest *Digest

@@ -32,7 +32,7 @@ func (l Links) of(it away.Item) string {
 // compose returns the message of a row as things stand now. It has no content
 // if nothing is left to send.
 func (s *Service) compose(ctx context.Context, channel away.Channel, e *entry) (message away.Message, err error) {
-	message = away.Message{ID: e.MessageID, CreatedAt: e.CreatedAt.UTC()}
+	message = away.Message{ID: e.MessageID, CreatedAt: e.CreatedAt.UTC(), Attempt: e.Attempts}
 	if e.Operation != "" {
 		err = json.Unmarshal([]byte(e.Operation), &message.Operation)
 	} else if e.FirstRound != 0 {

@@ -10,12 +10,15 @@ import (
 	"fmt"
 	"net"
 	netmail "net/mail"
+	"slices"
 	"strings"
 
 	gomail "github.com/wneessen/go-mail"
 
 	"github.com/intray-go/intray/away"
 )
+
+const unconfirmedAttempts = 3
 
 // Sender is an [away.Sender] that opens a connection for each message.
 type Sender struct {
@@ -51,6 +54,8 @@ func (s *Sender) Send(ctx context.Context, message away.Message) error {
 	switch {
 	case letter.IsDelivered(): // a failed goodbye must not send it twice
 		return nil
+	case unconfirmed(err) && message.Attempt >= unconfirmedAttempts:
+		return fmt.Errorf("%w: the mail server took the whole message and did not answer, so more tries could be more copies: %w", away.ErrUndeliverable, err)
 	case ctx.Err() != nil:
 		return fmt.Errorf("the mail server did not answer: %w", ctx.Err())
 	case refusesRecipient(err):
@@ -91,13 +96,17 @@ func (s *Sender) client(ctx context.Context) (*gomail.Client, error) {
 	return gomail.NewClient(s.server.host, options...)
 }
 
-// refusesRecipient is true if the address is at fault. Other refusals, such as
-// to relay (5.7.x), are the operator's to mend, and the mail waits for that.
+// unconfirmed is true if no reply followed the message's end. A slow server may deliver it all the same.
+func unconfirmed(err error) bool {
+	failure, ok := errors.AsType[*gomail.SendError](err)
+	return ok && failure.Reason == gomail.ErrSMTPDataClose && failure.ErrorCode() == 0
+}
+
+// refusesRecipient is true if the server says that the address is at fault (RFC
+// 3463). A bare 550 may be a refusal to relay, which is the operator's to mend,
+// and the mail waits for that.
 func refusesRecipient(err error) bool {
 	refusal, ok := errors.AsType[*gomail.SendError](err)
-	if !ok || refusal.Reason != gomail.ErrSMTPRcptTo {
-		return false
-	}
-	code := refusal.ErrorCode()
-	return (code == 550 || code == 551 || code == 553) && !strings.HasPrefix(refusal.EnhancedStatusCode(), "5.7.")
+	return ok && refusal.Reason == gomail.ErrSMTPRcptTo &&
+		slices.Contains([]string{"5.1.1", "5.1.2", "5.1.3", "5.1.6", "5.1.10", "5.2.1"}, refusal.EnhancedStatusCode())
 }

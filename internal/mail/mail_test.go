@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
+	"errors"
 	"io"
 	"net"
 	"net/http/httptest"
@@ -83,6 +84,7 @@ func TestOnlyABadAddressIsUndeliverable(t *testing.T) {
 		"gone@acme.example":  {Code: 550, EnhancedCode: smtp.EnhancedCode{5, 1, 1}, Message: "no such user"},
 		"later@acme.example": {Code: 451, EnhancedCode: smtp.EnhancedCode{4, 7, 1}, Message: "greylisted"},
 		"far@acme.example":   {Code: 550, EnhancedCode: smtp.EnhancedCode{5, 7, 1}, Message: "relaying denied"},
+		"bare@acme.example":  {Code: 550, EnhancedCode: smtp.NoEnhancedCode, Message: "relay not permitted"},
 	}})
 	send := func(login, to string) error {
 		message := messageOf("Hello", "")
@@ -94,12 +96,25 @@ func TestOnlyABadAddressIsUndeliverable(t *testing.T) {
 	}
 	for mention, err := range map[string]error{
 		"greylisted": send("", "later@acme.example"), "relaying denied": send("", "far@acme.example"), "AUTH": send("me:hunter2@", "a@acme.example"),
+		"not permitted": send("", "bare@acme.example"),
 	} {
 		require.ErrorContains(t, err, mention)
 		require.NotErrorIs(t, err, away.ErrUndeliverable)
 		require.NotContains(t, err.Error(), "hunter2")
 	}
 	require.Zero(t, server.Waiting())
+}
+
+func TestAServerThatTakesTheMailAndNeverSaysSoGetsFewCopies(t *testing.T) {
+	t.Parallel()
+	server := smtptest.Start(t, smtptest.Options{NeverConfirms: true})
+	message := messageOf("Hello", "")
+	for message.Attempt = 1; message.Attempt <= unconfirmedAttempts; message.Attempt++ {
+		err := senderTo(t, "smtp://localhost", server.Address).Send(t.Context(), message)
+		require.Error(t, err)
+		require.Equal(t, message.Attempt == unconfirmedAttempts, errors.Is(err, away.ErrUndeliverable), err)
+	}
+	require.Equal(t, unconfirmedAttempts, server.Waiting())
 }
 
 func TestASilentServerIsLeftWhenTheContextEnds(t *testing.T) {

@@ -29,6 +29,8 @@ type Options struct {
 	Login string
 	// Refusals are the answers to these recipients.
 	Refusals map[string]*smtp.SMTPError
+	// NeverConfirms has it take each mail, and hang up without a reply.
+	NeverConfirms bool
 }
 
 // Server is stopped when the test ends.
@@ -144,6 +146,9 @@ func (s *session) Data(r io.Reader) error {
 	if err == nil {
 		_, encrypted := s.conn.TLSConnectionState()
 		s.server.received <- Mail{Recipients: s.recipients, Encrypted: encrypted, Raw: raw}
+	}
+	if s.server.options.NeverConfirms {
+		return s.conn.Conn().Close()
 	}
 	return err
 }
