@@ -199,3 +199,17 @@ func TestBadSourceIsRefusedAndLeavesNothing(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, []source.Source{{Name: "shop", DBRole: w.role, CreatedAt: sources[0].CreatedAt}}, sources)
 }
+
+func TestRoleWithIdleRightsOnTheTablesIsNotLetIntoTheSchema(t *testing.T) {
+	w := start(t)
+	role := "reader_" + w.Name
+	w.Exec("CREATE ROLE " + role)
+	for _, objects := range []string{"TABLES", "SEQUENCES", "FUNCTIONS"} {
+		w.Exec("GRANT ALL ON ALL " + objects + " IN SCHEMA intray TO " + role)
+		_, err := source.Add(t.Context(), w.pool, source.Source{Name: "reader", DBRole: role})
+		require.Equal(t, "role_has_rights", problem.Code(err), objects)
+		w.Exec("REVOKE ALL ON ALL " + objects + " IN SCHEMA intray FROM " + role)
+	}
+	_, err := source.Add(t.Context(), w.pool, source.Source{Name: "reader", DBRole: role})
+	require.NoError(t, err)
+}

@@ -67,15 +67,26 @@ func Add(ctx context.Context, pool *db.Pool, s Source) (token string, err error)
 
 func grantFunctions(ctx context.Context, q access.Querier, role string) error {
 	// Looked up first, since GRANT would take the name "public" for every role.
-	var exists bool
-	if err := q.QueryRow(ctx, "SELECT EXISTS (SELECT FROM pg_roles WHERE rolname = $1::text)", role).Scan(&exists); err != nil {
-		return err
-	}
+	// Default privileges may have given it rights that only the schema's door has kept idle.
+	var gainsMore bool
+	err := q.QueryRow(ctx, `SELECT NOT has_schema_privilege(r.oid, 'intray', 'USAGE') AND (
+			EXISTS (SELECT FROM pg_class c WHERE relnamespace = 'intray'::regnamespace AND CASE relkind
+				WHEN 'r' THEN has_table_privilege(r.oid, c.oid, 'SELECT, INSERT, UPDATE, DELETE, TRUNCATE, TRIGGER')
+				WHEN 'S' THEN has_sequence_privilege(r.oid, c.oid, 'UPDATE') END) OR
+			EXISTS (SELECT FROM pg_proc p WHERE pronamespace = 'intray'::regnamespace AND NOT prosecdef AND has_function_privilege(r.oid, p.oid, 'EXECUTE')))
+		FROM pg_roles r WHERE rolname = $1::text`, role).Scan(&gainsMore)
 	quoted := pgx.Identifier{role}.Sanitize()
-	if !exists {
+	switch {
+	case errors.Is(err, sql.ErrNoRows):
 		return problem.NotFound("there is no database role %s (letter case counts); make it with CREATE ROLE", quoted)
+	case err != nil:
+		return err
+	case gainsMore:
+		return problem.Conflict("role_has_rights", "the database role %s has rights inside the schema intray, perhaps by default privileges, and could "+
+			"then read or change inboxes; first run REVOKE ALL ON ALL TABLES IN SCHEMA intray FROM %[1]s, and the same for SEQUENCES and FUNCTIONS "+
+			"and for any role that it inherits from", quoted)
 	}
-	_, err := q.Exec(ctx, "GRANT USAGE ON SCHEMA intray TO "+quoted+"; GRANT EXECUTE ON "+roleFunctions+" TO "+quoted)
+	_, err = q.Exec(ctx, "GRANT USAGE ON SCHEMA intray TO "+quoted+"; GRANT EXECUTE ON "+roleFunctions+" TO "+quoted)
 	return err
 }
 
