@@ -59,10 +59,8 @@ func NewPool(pool *pgxpool.Pool) *Pool {
 // until ctx ends. So fn must have no effect outside the database. The
 // transaction fails if fn leaves it idle for 10 s.
 func (p *Pool) Tx(ctx context.Context, fn func(q access.Querier) error) error {
-	return UntilUnlocked(ctx, func() error {
-		return p.use(ctx, func() error {
-			return pgx.BeginTxFunc(ctx, p.pgx, yieldingTx, func(tx pgx.Tx) error { return fn(Pgx(tx)) })
-		})
+	return p.commit(ctx, func() error {
+		return pgx.BeginTxFunc(ctx, p.pgx, yieldingTx, func(tx pgx.Tx) error { return fn(Pgx(tx)) })
 	})
 }
 
@@ -80,7 +78,7 @@ func (p *Pool) Read(ctx context.Context, row func(access.Row) error, query strin
 	var batch pgx.Batch
 	batch.Queue(onIndexes)
 	queue(&batch, row, query, args)
-	return p.send(ctx, &batch)
+	return p.use(ctx, func() error { return p.pgx.SendBatch(ctx, &batch).Close() })
 }
 
 // Write is a [Pool.Tx] of one statement, planned as for [Pool.Read], in one
@@ -108,11 +106,7 @@ func (p *Pool) TryWrite(ctx context.Context, dest any, query string, args ...any
 		return row.Scan(dest)
 	}, query, args)
 	batch.Queue(awaitLocks)
-	return p.send(ctx, &batch)
-}
-
-func (p *Pool) send(ctx context.Context, batch *pgx.Batch) error {
-	return p.use(ctx, func() error { return p.pgx.SendBatch(ctx, batch).Close() })
+	return p.useToWrite(ctx, func() error { return p.pgx.SendBatch(ctx, &batch).Close() })
 }
 
 func queue(batch *pgx.Batch, row func(access.Row) error, query string, args []any) {

@@ -75,7 +75,11 @@ func (s *Shared[Question, Answer]) work() {
 			questions[i] = read.question
 		}
 		ctx, cancel := context.WithTimeout(context.Background(), sharedTimeout)
-		answers, err := s.fetch(ctx, questions)
+		var answers []Answer
+		err := UntilUnlocked(ctx, func() (err error) { // under SERIALIZABLE, even a read may be rolled back
+			answers, err = s.fetch(ctx, questions)
+			return err
+		})
 		cancel()
 		for i, read := range reads {
 			if err == nil {

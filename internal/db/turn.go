@@ -1,6 +1,7 @@
 package db
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -42,6 +43,19 @@ func (p *Pool) use(ctx context.Context, work func() error) error {
 	return p.note(work())
 }
 
+// useToWrite does not trust a commit that returns after ctx has ended. A host's
+// pool may have had the server cancel it, and if it was waiting for a
+// synchronous standby, PostgreSQL then reports success without that.
+func (p *Pool) useToWrite(ctx context.Context, work func() error) error {
+	return p.use(ctx, func() error { return cmp.Or(work(), ctx.Err()) })
+}
+
+// commit repeats work that was rolled back for another transaction's sake, as
+// even one statement may be if the database's default isolation is strict.
+func (p *Pool) commit(ctx context.Context, work func() error) error {
+	return UntilUnlocked(ctx, func() error { return p.useToWrite(ctx, work) })
+}
+
 func (p *Pool) note(err error) error {
 	if err != nil && (pgconn.Timeout(err) || errors.Is(err, context.DeadlineExceeded)) {
 		p.silent.Store(true)
@@ -74,7 +88,7 @@ func (p *Pool) ping(ctx context.Context, asked []struct{}) ([]struct{}, error) {
 
 // Exec implements access.Querier.
 func (p *Pool) Exec(ctx context.Context, query string, args ...any) (changed int64, err error) {
-	err = p.use(ctx, func() error {
+	err = p.commit(ctx, func() error {
 		changed, err = Pgx(p.pgx).Exec(ctx, query, args...)
 		return err
 	})
@@ -84,7 +98,7 @@ func (p *Pool) Exec(ctx context.Context, query string, args ...any) (changed int
 // QueryRow implements access.Querier. The statement runs when its row is scanned.
 func (p *Pool) QueryRow(ctx context.Context, query string, args ...any) access.Row {
 	return scanFunc(func(dest ...any) error {
-		return p.use(ctx, func() error { return p.pgx.QueryRow(ctx, query, args...).Scan(dest...) })
+		return p.commit(ctx, func() error { return p.pgx.QueryRow(ctx, query, args...).Scan(dest...) })
 	})
 }
 
