@@ -73,5 +73,8 @@ func (w corkWriter) Write(p []byte) (int, error) {
 	if w.conn.held = nil; err == nil {
 		_, err = w.conn.Write(*held)
 	}
+	if err != nil { // net/http has not seen it, and would send the next reply into a cut body
+		_ = w.conn.Close()
+	}
 	return n, err
 }
