@@ -18,18 +18,19 @@ const hostTimeout = 5 * time.Second
 // directConnector makes the connections that need a session of their own.
 type directConnector struct {
 	base *pgx.ConnConfig
-	// The pool's hook, by which a host may supply short-lived passwords.
-	beforeConnect func(context.Context, *pgx.ConnConfig) error
+	// Its hooks are how a host supplies short-lived passwords, or sets a role.
+	pool   *pgxpool.Config
+	busURL bool
 }
 
 func newDirectConnector(pool *pgxpool.Pool, busURL string) (directConnector, error) {
-	d := directConnector{pool.Config().ConnConfig, pool.Config().BeforeConnect}
+	d := directConnector{base: pool.Config().ConnConfig, pool: pool.Config()}
 	if busURL = strings.TrimSpace(busURL); busURL != "" {
 		parsed, err := pgxpool.ParseConfig(busURL)
 		if err != nil { // its text may hold the password
 			return d, &SettingError{"BusURL", errors.New("it must be a PostgreSQL URL, such as postgres://user:password@host/database")}
 		}
-		d.base = parsed.ConnConfig
+		d.base, d.busURL = parsed.ConnConfig, true
 	}
 	// Without a limit, a host that has gone silent would keep the next from being tried.
 	d.base.ConnectTimeout = cmp.Or(d.base.ConnectTimeout, hostTimeout)
@@ -38,9 +39,15 @@ func newDirectConnector(pool *pgxpool.Pool, busURL string) (directConnector, err
 
 func (d directConnector) config(ctx context.Context) (*pgx.ConnConfig, error) {
 	config := d.base.Copy()
-	if d.beforeConnect != nil {
-		if err := d.beforeConnect(ctx, config); err != nil {
+	if d.pool.BeforeConnect != nil {
+		hooked := config.Copy()
+		if err := d.pool.BeforeConnect(ctx, hooked); err != nil {
 			return nil, err
+		}
+		if d.busURL { // which says where to connect, whatever the hook does
+			config.Password = cmp.Or(config.Password, hooked.Password)
+		} else {
+			config = hooked
 		}
 	}
 	// The host's hooks would take our notifications, or cancel each wait on the server.
@@ -60,5 +67,19 @@ func (d directConnector) connect(ctx context.Context) (*pgx.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return pgx.ConnectConfig(ctx, config)
+	conn, err := pgx.ConnectConfig(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	if err := d.setUp(ctx, conn); err != nil {
+		return nil, errors.Join(err, conn.Close(ctx))
+	}
+	return conn, nil
+}
+
+func (d directConnector) setUp(ctx context.Context, conn *pgx.Conn) error {
+	if d.pool.AfterConnect == nil {
+		return nil
+	}
+	return d.pool.AfterConnect(ctx, conn)
 }

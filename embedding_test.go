@@ -258,3 +258,23 @@ func TestPanicInAHostsDirectoryFailsThePostAndNotTheProcess(t *testing.T) {
 	_, err := replica.Plugin("ci").Post(t.Context(), inbox.Notice{Title: "t"}, "alice")
 	require.ErrorContains(t, err, "the host's bug")
 }
+
+func TestRoleThatThePoolsHookSetsOwnsTheSchemaAndListens(t *testing.T) {
+	t.Parallel()
+	database := dbtest.Empty(t)
+	login, owner := "login_"+database.Name, "owner_"+database.Name
+	_, err := database.Pool.Exec(t.Context(), fmt.Sprintf(
+		"CREATE ROLE %[2]s; CREATE ROLE %[1]s LOGIN NOINHERIT IN ROLE %[2]s; GRANT CREATE ON DATABASE %[3]s TO %[2]s", login, owner, database.Name))
+	require.NoError(t, err)
+	config := database.Pool.Config()
+	config.ConnConfig.User = login
+	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
+		_, err := conn.Exec(ctx, "SET ROLE "+owner)
+		return err
+	}
+	replica := apitest.StartOn(t, config, intray.Config{Authenticator: apitest.Host{}})
+	stream := replica.As("alice").Listen()
+	_, err = replica.Plugin("ci").Post(t.Context(), inbox.Notice{Title: "t"}, "alice")
+	require.NoError(t, err)
+	stream.Expect("inbox")
+}

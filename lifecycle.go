@@ -47,7 +47,7 @@ func (t *Tray) prepareDatabase(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := schema.Migrate(ctx, config); err != nil {
+	if err := schema.Migrate(ctx, config, t.direct.setUp); err != nil {
 		return err
 	}
 	if err := t.delivery.Announce(ctx); err != nil {

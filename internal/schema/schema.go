@@ -4,6 +4,7 @@ package schema
 
 import (
 	"context"
+	"database/sql"
 	"embed"
 	"fmt"
 	"io/fs"
@@ -24,20 +25,30 @@ const (
 // Migrate brings the database up to this release. Any number of processes may
 // call it at once. A database from a newer release is refused, untouched.
 //
-// config must reach PostgreSQL directly, since a session holds the lock.
-func Migrate(ctx context.Context, config *pgx.ConnConfig) error {
+// config must reach PostgreSQL directly, since a session holds the lock. Each
+// connection is first given to setUp, which may choose its role.
+func Migrate(ctx context.Context, config *pgx.ConnConfig, setUp ...func(context.Context, *pgx.Conn) error) error {
 	conn, err := pgx.ConnectConfig(ctx, config)
 	if err != nil {
 		return fmt.Errorf("connect to the database: %w", err)
 	}
 	defer func() { _ = conn.Close(context.WithoutCancel(ctx)) }() // frees the lock
+	var options []stdlib.OptionOpenDB
+	for _, hook := range setUp {
+		if err := hook(ctx, conn); err != nil {
+			return err
+		}
+		options = append(options, stdlib.OptionAfterConnect(hook))
+	}
 	if _, err := conn.Exec(ctx, "SELECT pg_advisory_lock($1::bigint)", migrationLock); err != nil {
 		return fmt.Errorf("wait for other replicas to migrate: %w", err)
 	}
 	if err := prepare(ctx, conn); err != nil {
 		return err
 	}
-	return apply(ctx, config)
+	database := stdlib.OpenDB(*config, options...)
+	defer func() { _ = database.Close() }()
+	return apply(ctx, database)
 }
 
 // prepare refuses a server that cannot hold intray's data, and makes the schema.
@@ -66,13 +77,11 @@ func prepare(ctx context.Context, conn *pgx.Conn) error {
 	return nil
 }
 
-func apply(ctx context.Context, config *pgx.ConnConfig) error {
+func apply(ctx context.Context, database *sql.DB) error {
 	migrations, err := fs.Sub(files, "migrations")
 	if err != nil {
 		return err
 	}
-	database := stdlib.OpenDB(*config)
-	defer func() { _ = database.Close() }()
 	// The global registry holds the host's own migrations, if it uses goose too.
 	provider, err := goose.NewProvider(goose.DialectPostgres, database, migrations,
 		goose.WithTableName("intray.migration"), goose.WithDisableGlobalRegistry(true))

@@ -78,3 +78,10 @@ func TestNoFunctionIsPublicAndThoseWithTheOwnersRightsFixTheirSearchPath(t *test
 	require.ElementsMatch(t, []string{"post", "post_to_holders", "resolve", "withdraw"}, column(t, database, ours+"prosecdef"))
 	require.Len(t, column(t, database, ours+"prosecdef AND 'search_path=pg_catalog, pg_temp' = ANY (proconfig)"), 4)
 }
+
+// Otherwise a host's publication of all tables would refuse our deletes.
+func TestEveryTableHasAPrimaryKey(t *testing.T) {
+	t.Parallel()
+	require.Empty(t, column(t, dbtest.New(t), `SELECT relname::text FROM pg_class WHERE relnamespace = 'intray'::regnamespace
+		AND relkind = 'r' AND NOT EXISTS (SELECT FROM pg_index WHERE indrelid = pg_class.oid AND indisprimary)`))
+}

@@ -37,14 +37,15 @@ BEGIN
     END LOOP;
 END $$;
 
--- The names behind the keys of recent topics. Nothing here is unique, so that
+-- The names behind the keys of recent topics. A name may repeat, so that
 -- two transactions that signal a new topic do not wait for each other.
 CREATE TABLE intray.topic (
     key      bytea       NOT NULL,
     name     text        NOT NULL CHECK (intray.is_name(name)),
-    added_at timestamptz NOT NULL DEFAULT clock_timestamp()
+    added_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    id       uuid        NOT NULL DEFAULT gen_random_uuid(),
+    PRIMARY KEY (key, id)
 );
-CREATE INDEX topic_key ON intray.topic (key, added_at);
 
 CREATE FUNCTION intray.signal_cluster(cluster_id text, topic_name text) RETURNS void
 LANGUAGE plpgsql AS $$

@@ -70,7 +70,8 @@ CREATE TABLE intray.inbox_item (
 ) WITH (autovacuum_vacuum_scale_factor = 0.02);
 
 CREATE UNIQUE INDEX inbox_item_key ON intray.inbox_item (source, dedupe_key, recipient) WHERE dedupe_key IS NOT NULL;
-CREATE INDEX inbox_item_unread ON intray.inbox_item (recipient, id) WHERE read_at IS NULL AND snoozed_until IS NULL;
+-- With the expiry in it, counting need not visit the rows, which lie far apart.
+CREATE INDEX inbox_item_unread ON intray.inbox_item (recipient, id) INCLUDE (expires_at) WHERE read_at IS NULL AND snoozed_until IS NULL;
 CREATE INDEX inbox_item_expiry ON intray.inbox_item (expires_at);
 -- These cost a post nothing unless its item is snoozed, or a channel is set up.
 CREATE INDEX inbox_item_snoozed ON intray.inbox_item (recipient, id) WHERE snoozed_until IS NOT NULL;

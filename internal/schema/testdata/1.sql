@@ -861,6 +861,7 @@ CREATE TABLE intray.topic (
     key bytea NOT NULL,
     name text NOT NULL,
     added_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
+    id uuid DEFAULT gen_random_uuid() NOT NULL,
     CONSTRAINT topic_name_check CHECK (intray.is_name(name))
 );
 
@@ -870,8 +871,8 @@ CREATE TABLE intray.topic (
 --
 
 COPY intray.account (id, name, email, disabled, password_hash, sign_in_name, created_at) FROM stdin;
-alice		alice@example.com	f	\N	\N	2027-01-02 10:38:04.448141+00
-bob			f	$argon2id$v=19$m=19456,t=2,p=1$/TcyH+b4yQ4XWz6hj0cKlg$M2wNLSRraNnJCYwPmqc0jR+QSX1CpSMu0VHCyzeov8M	bob	2027-01-02 10:38:04.528217+00
+alice		alice@example.com	f	\N	\N	2027-01-02 11:11:33.6789+00
+bob			f	$argon2id$v=19$m=19456,t=2,p=1$02O4plDeWal2rFLfjma5vg$xngDlyVRx9YsOgKEceL2nSfVPjRAwjDDH/VFTY9UA0k	bob	2027-01-02 11:11:33.703659+00
 \.
 
 
@@ -897,7 +898,7 @@ COPY intray.channel (name, operations, first_item, missed, checked_at) FROM stdi
 --
 
 COPY intray.credential (id, kind, user_id, secret_hash, label, address, created_at, last_used_at, expires_at) FROM stdin;
-97426ea1-51d2-42f3-80c2-8efed0a2087e	token	alice	\\xd3bef08123d2d7b94eca857d8f1b5237bfa347692d9cb5390eda3ec469b77231	script		2027-01-02 10:38:04.534119+00	2027-01-02 10:38:04.560221+00	\N
+201e17ba-2aa9-4720-bd1b-de89ac0f0e1e	token	alice	\\xd3bef08123d2d7b94eca857d8f1b5237bfa347692d9cb5390eda3ec469b77231	script		2027-01-02 11:11:33.707661+00	2027-01-02 11:11:33.722312+00	\N
 \.
 
 
@@ -914,7 +915,7 @@ COPY intray.ended_credential (credential, ended_at) FROM stdin;
 --
 
 COPY intray.held_event (operation_id, "position", at, state, vote, actor, message) FROM stdin;
-aa77mvssjbstaed25z7n5txjqp	0	2027-01-02 10:38:04.553977+00	held	\N	ci	
+5jqmibt6onsmy4gjavrp4h36vx	0	2027-01-02 11:11:33.719303+00	held	\N	ci	
 \.
 
 
@@ -923,7 +924,7 @@ aa77mvssjbstaed25z7n5txjqp	0	2027-01-02 10:38:04.553977+00	held	\N	ci
 --
 
 COPY intray.held_operation (id, seq, created_at, opener, idempotency_key, source, requester, operation, cluster, summary, reason, link, params, params_hash, url, permission, quorum, ttl, state, asked, claim_id, expires_at, lease_until) FROM stdin;
-aa77mvssjbstaed25z7n5txjqp	1	2027-01-02 10:38:04.552722+00	plugin:ci	\N	ci	alice	deploy.run		Deploy 42				85e7773f83546210c97365fb58b12508c39ce2687c0d1422c4a988cb7b5de606	http://127.0.0.1:35237/approvals/aa77mvssjbstaed25z7n5txjqp	operation:approve	1	24:00:00	held	{bob}		2999-01-01 00:00:00+00	\N
+5jqmibt6onsmy4gjavrp4h36vx	1	2027-01-02 11:11:33.71882+00	plugin:ci	\N	ci	alice	deploy.run		Deploy 42				85e7773f83546210c97365fb58b12508c39ce2687c0d1422c4a988cb7b5de606	http://127.0.0.1:41343/approvals/5jqmibt6onsmy4gjavrp4h36vx	operation:approve	1	24:00:00	held	{bob}		2999-01-01 00:00:00+00	\N
 \.
 
 
@@ -932,10 +933,10 @@ aa77mvssjbstaed25z7n5txjqp	1	2027-01-02 10:38:04.552722+00	plugin:ci	\N	ci	alice
 --
 
 COPY intray.inbox_item (id, xid, created_at, lives_until, expires_at, read_at, resolved_at, snoozed_until, unsent_since, away_round, quiet, recipient, source, dedupe_key, kind, severity, title, body, link, data) FROM stdin;
-1	745	2027-01-02 10:38:04.538387+00	2999-01-01 00:00:00+00	2999-01-01 00:00:00+00	\N	\N	\N	\N	\N	f	alice	ci	full	build	danger	Größe 🎉	two\nlines	/builds/42	{"n":1e5000}
-2	746	2027-01-02 10:38:04.545415+00	2999-01-01 00:00:00+00	2999-01-01 00:00:00+00	2027-01-02 10:38:04.546323+00	2027-01-02 10:38:04.546323+00	\N	\N	\N	f	alice	ci	open		info	Settled		\N	\N
-4	749	2027-01-02 10:38:04.558233+00	2999-01-01 00:00:00+00	2999-01-01 00:00:00+00	\N	\N	\N	\N	\N	f	bob	approvals	held:aa77mvssjbstaed25z7n5txjqp	request	warning	Approval needed: Deploy 42	alice asks for deploy.run.	/approvals/aa77mvssjbstaed25z7n5txjqp	{"clusterId":"","id":"aa77mvssjbstaed25z7n5txjqp","operation":"deploy.run"}
-3	747	2027-01-02 10:38:04.545874+00	2999-01-01 00:00:00+00	2999-01-01 00:00:00+00	\N	\N	2927-01-02 11:38:04.562018+00	\N	\N	f	alice	ci	\N		info	Snoozed		\N	\N
+1	745	2027-01-02 11:11:33.711168+00	2999-01-01 00:00:00+00	2999-01-01 00:00:00+00	\N	\N	\N	\N	\N	f	alice	ci	full	build	danger	Größe 🎉	two\nlines	/builds/42	{"n":1e5000}
+2	746	2027-01-02 11:11:33.714549+00	2999-01-01 00:00:00+00	2999-01-01 00:00:00+00	2027-01-02 11:11:33.715394+00	2027-01-02 11:11:33.715394+00	\N	\N	\N	f	alice	ci	open		info	Settled		\N	\N
+4	749	2027-01-02 11:11:33.721003+00	2999-01-01 00:00:00+00	2999-01-01 00:00:00+00	\N	\N	\N	\N	\N	f	bob	approvals	held:5jqmibt6onsmy4gjavrp4h36vx	request	warning	Approval needed: Deploy 42	alice asks for deploy.run.	/approvals/5jqmibt6onsmy4gjavrp4h36vx	{"clusterId":"","id":"5jqmibt6onsmy4gjavrp4h36vx","operation":"deploy.run"}
+3	747	2027-01-02 11:11:33.714945+00	2999-01-01 00:00:00+00	2999-01-01 00:00:00+00	\N	\N	2927-01-02 12:11:33.723512+00	\N	\N	f	alice	ci	\N		info	Snoozed		\N	\N
 \.
 
 
@@ -944,13 +945,13 @@ COPY intray.inbox_item (id, xid, created_at, lives_until, expires_at, read_at, r
 --
 
 COPY intray.migration (id, version_id, is_applied, tstamp) FROM stdin;
-1	0	t	2027-01-02 10:38:04.132619
-2	1	t	2027-01-02 10:38:04.141578
-3	2	t	2027-01-02 10:38:04.154321
-4	3	t	2027-01-02 10:38:04.167356
-5	4	t	2027-01-02 10:38:04.186205
-6	5	t	2027-01-02 10:38:04.193674
-7	6	t	2027-01-02 10:38:04.208591
+1	0	t	2027-01-02 11:11:33.572814
+2	1	t	2027-01-02 11:11:33.576117
+3	2	t	2027-01-02 11:11:33.581089
+4	3	t	2027-01-02 11:11:33.585768
+5	4	t	2027-01-02 11:11:33.591168
+6	5	t	2027-01-02 11:11:33.593324
+7	6	t	2027-01-02 11:11:33.597854
 \.
 
 
@@ -1020,7 +1021,7 @@ operation:approve	approver
 --
 
 COPY intray.setting (only_row, bus_secret, unsubscribe_secret, host_directory) FROM stdin;
-t	\\xa120f2b6c9934699b9c10a3720c8e556efb626c5259b461d866bb6c21d6aee59	\\xb4041319144a47dbb57827cc30741204ab6352230dfd4486b6a1a91c34619f67	f
+t	\\x9cc6882f1b1444d7b919bd1210ce6e825be2ac179ba04e8b8d3710f73f366388	\\x3599bfda782c4e438d1dd2deaf9d70d7410a5fe0d96842ae8f2a27bab92b77f3	f
 \.
 
 
@@ -1037,7 +1038,7 @@ COPY intray.sign_out (user_id, at) FROM stdin;
 --
 
 COPY intray.source (name, token_hash, db_role, unattended, created_at) FROM stdin;
-ci	\\x0df7c70c9c3e4b81d14c6b194c22ff8fa659c162eed34f816c05bddb79837b63	\N	f	2027-01-02 10:38:04.534416+00
+ci	\\x0df7c70c9c3e4b81d14c6b194c22ff8fa659c162eed34f816c05bddb79837b63	\N	f	2027-01-02 11:11:33.708047+00
 \.
 
 
@@ -1053,7 +1054,7 @@ COPY intray.stream (id, replica, user_id, cap, opened_at) FROM stdin;
 -- Data for Name: topic; Type: TABLE DATA; Schema: intray; Owner: -
 --
 
-COPY intray.topic (key, name, added_at) FROM stdin;
+COPY intray.topic (key, name, added_at, id) FROM stdin;
 \.
 
 
@@ -1293,6 +1294,14 @@ ALTER TABLE ONLY intray.stream
 
 
 --
+-- Name: topic topic_pkey; Type: CONSTRAINT; Schema: intray; Owner: -
+--
+
+ALTER TABLE ONLY intray.topic
+    ADD CONSTRAINT topic_pkey PRIMARY KEY (key, id);
+
+
+--
 -- Name: account_near; Type: INDEX; Schema: intray; Owner: -
 --
 
@@ -1429,7 +1438,7 @@ CREATE INDEX inbox_item_taken ON intray.inbox_item USING btree (recipient, away_
 -- Name: inbox_item_unread; Type: INDEX; Schema: intray; Owner: -
 --
 
-CREATE INDEX inbox_item_unread ON intray.inbox_item USING btree (recipient, id) WHERE ((read_at IS NULL) AND (snoozed_until IS NULL));
+CREATE INDEX inbox_item_unread ON intray.inbox_item USING btree (recipient, id) INCLUDE (expires_at) WHERE ((read_at IS NULL) AND (snoozed_until IS NULL));
 
 
 --
@@ -1479,13 +1488,6 @@ CREATE INDEX role_grant_holders ON intray.role_grant USING btree (cluster_id, ro
 --
 
 CREATE INDEX stream_user ON intray.stream USING btree (user_id);
-
-
---
--- Name: topic_key; Type: INDEX; Schema: intray; Owner: -
---
-
-CREATE INDEX topic_key ON intray.topic USING btree (key, added_at);
 
 
 --
