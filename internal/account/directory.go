@@ -28,7 +28,7 @@ func (Directory) Can(ctx context.Context, q access.Querier, user, permission, cl
 
 // Users implements access.Directory.
 func (Directory) Users(ctx context.Context, q access.Querier, ids []string) ([]access.User, error) {
-	return collect(ctx, q, func(row access.Row) (u access.User, err error) {
+	return db.Collect(ctx, q, func(row access.Row) (u access.User, err error) {
 		err = row.Scan(&u.ID, &u.Name, &u.Email, &u.Disabled)
 		return u, err
 	}, "SELECT id, name, email, disabled FROM intray.users($1::text[])", ids)
@@ -47,15 +47,4 @@ func (Directory) GrantedClusters(ctx context.Context, q access.Querier, user str
 func (Directory) HasGrantOn(ctx context.Context, q access.Querier, cluster string) (named bool, err error) {
 	err = q.QueryRow(ctx, "SELECT EXISTS (SELECT FROM intray.role_grant WHERE cluster_id = $1::text)", cluster).Scan(&named)
 	return named, err
-}
-
-// collect returns a query's rows, and an empty list if there are none.
-func collect[T any](ctx context.Context, q access.Querier, scan func(access.Row) (T, error), query string, args ...any) ([]T, error) {
-	values := []T{}
-	err := db.Each(ctx, q, func(row access.Row) error {
-		value, err := scan(row)
-		values = append(values, value)
-		return err
-	}, query, args...)
-	return values, err
 }

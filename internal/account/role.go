@@ -76,7 +76,7 @@ func checkHeldPermission(permission string) error {
 
 // Roles returns every role, by name.
 func Roles(ctx context.Context, q access.Querier) ([]Role, error) {
-	return collect(ctx, q, func(row access.Row) (r Role, err error) {
+	return db.Collect(ctx, q, func(row access.Row) (r Role, err error) {
 		err = row.Scan(&r.Name, &r.Permissions)
 		return r, err
 	}, "SELECT name, ARRAY(SELECT permission FROM intray.role_permission WHERE role = name ORDER BY permission) FROM intray.role ORDER BY name")

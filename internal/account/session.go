@@ -75,7 +75,7 @@ func SessionID(person access.Identity) (string, bool) {
 // Sessions returns where the person is signed in, newest first.
 func Sessions(ctx context.Context, q access.Querier, person access.Identity) ([]Session, error) {
 	current, _ := SessionID(person)
-	return collect(ctx, q, func(row access.Row) (s Session, err error) {
+	return db.Collect(ctx, q, func(row access.Row) (s Session, err error) {
 		err = row.Scan(&s.ID, &s.CreatedAt, &s.LastSeenAt, &s.UserAgent, &s.Address)
 		s.Current = s.ID == current
 		return s, err

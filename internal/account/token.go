@@ -60,7 +60,7 @@ func Tokens(ctx context.Context, q access.Querier, user string) ([]Token, error)
 }
 
 func tokensOf(ctx context.Context, q access.Querier, user string) ([]Token, error) {
-	return collect(ctx, q, func(row access.Row) (t Token, err error) {
+	return db.Collect(ctx, q, func(row access.Row) (t Token, err error) {
 		err = row.Scan(&t.ID, &t.Name, &t.CreatedAt, &t.ExpiresAt, &t.LastUsedAt)
 		return t, err
 	}, `SELECT id, label, created_at, expires_at, last_used_at FROM intray.credential c

@@ -48,7 +48,7 @@ func scanUser(row access.Row) (u User, err error) {
 
 // Users returns every user, by id.
 func Users(ctx context.Context, q access.Querier) ([]User, error) {
-	return collect(ctx, q, scanUser, selectUsers+"ORDER BY id")
+	return db.Collect(ctx, q, scanUser, selectUsers+"ORDER BY id")
 }
 
 // FindUser returns a user, or a 404 problem that names a near match.

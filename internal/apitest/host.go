@@ -79,18 +79,15 @@ func (Host) Can(ctx context.Context, q access.Querier, user, permission, cluster
 }
 
 // Users implements access.Directory.
-func (Host) Users(ctx context.Context, q access.Querier, ids []string) (users []access.User, err error) {
+func (Host) Users(ctx context.Context, q access.Querier, ids []string) ([]access.User, error) {
 	if slices.Contains(ids, Unfit) {
 		return nil, errors.New("the host's directory cannot parse an id")
 	}
-	err = db.Each(ctx, q, func(row access.Row) error {
-		var user access.User
-		err := row.Scan(&user.ID, &user.Email, &user.Disabled)
+	return db.Collect(ctx, q, func(row access.Row) (user access.User, err error) {
+		err = row.Scan(&user.ID, &user.Email, &user.Disabled)
 		user.Name = strings.ToUpper(user.ID)
-		users = append(users, user)
-		return err
+		return user, err
 	}, "SELECT id, email, disabled FROM person WHERE id = ANY ($1::text[])", ids)
-	return users, err
 }
 
 // Unfit is an id that a [Host] fails to look up, as one whose ids are numbers or UUIDs would.

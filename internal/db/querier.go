@@ -90,6 +90,17 @@ func Each(ctx context.Context, q access.Querier, row func(access.Row) error, que
 	return each(rows, row)
 }
 
+// Collect runs a query and returns what scan makes of each row. With no rows the list is empty, and not nil.
+func Collect[T any](ctx context.Context, q access.Querier, scan func(access.Row) (T, error), query string, args ...any) ([]T, error) {
+	values := []T{}
+	err := Each(ctx, q, func(row access.Row) error {
+		value, err := scan(row)
+		values = append(values, value)
+		return err
+	}, query, args...)
+	return values, err
+}
+
 // Column runs a query of one column and returns its values.
 func Column[T any](ctx context.Context, q access.Querier, query string, args ...any) ([]T, error) {
 	var values []T

@@ -59,16 +59,12 @@ func List(ctx context.Context, q access.Querier) ([]approval.Rule, error) {
 }
 
 func query(ctx context.Context, q access.Querier, rest string, args ...any) ([]approval.Rule, error) {
-	rules := []approval.Rule{}
-	err := db.Each(ctx, q, func(row access.Row) error {
-		var r approval.Rule
+	return db.Collect(ctx, q, func(row access.Row) (r approval.Rule, err error) {
 		var micros int64
-		err := row.Scan(&r.Pattern, &r.Cluster, &r.Source, &r.Effect, &r.Permission, &r.Quorum, &micros)
+		err = row.Scan(&r.Pattern, &r.Cluster, &r.Source, &r.Effect, &r.Permission, &r.Quorum, &micros)
 		r.TTL = time.Duration(micros) * time.Microsecond
-		rules = append(rules, r)
-		return err
+		return r, err
 	}, "SELECT "+columns+" FROM intray.approval_rule"+rest, args...)
-	return rules, err
 }
 
 func decisionOf(r approval.Rule) approval.Decision {

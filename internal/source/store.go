@@ -92,13 +92,7 @@ func grantFunctions(ctx context.Context, q access.Querier, role string) error {
 
 // List returns the sources by name.
 func List(ctx context.Context, q access.Querier) ([]Source, error) {
-	sources := []Source{}
-	err := db.Each(ctx, q, func(row access.Row) error {
-		s, err := scan(row)
-		sources = append(sources, s)
-		return err
-	}, "SELECT "+columns+" FROM intray.source ORDER BY name")
-	return sources, err
+	return db.Collect(ctx, q, func(row access.Row) (Source, error) { return scan(row) }, "SELECT "+columns+" FROM intray.source ORDER BY name")
 }
 
 // Rotate gives a source a new token and ends the old one.
