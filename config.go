@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"log/slog"
-	"net/url"
 	"strings"
 	"time"
 
 	"github.com/intray-go/intray/access"
 	"github.com/intray-go/intray/approval"
 	"github.com/intray-go/intray/away"
+	"github.com/intray-go/intray/internal/check"
 )
 
 // Config is how a host fits intray in. The zero Config works: it uses the
@@ -102,8 +102,8 @@ func cleanURL(field, text string) (string, error) {
 	if text = strings.TrimSpace(text); text == "" {
 		return "", nil
 	}
-	u, err := url.Parse(text)
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || u.User != nil || strings.ContainsAny(text, "?#*") {
+	u, ok := check.WebURL(text)
+	if !ok || u.User != nil || strings.ContainsAny(text, "?#*") {
 		return "", &SettingError{field, fmt.Errorf("%q must be an http or https URL such as https://example.com, with no wildcard, user, query or fragment", withoutUser(text))}
 	}
 	defaultPort := map[string]string{"http": ":80", "https": ":443"}[u.Scheme]
@@ -117,8 +117,8 @@ func cleanApprovalURL(text, publicURL string) (string, error) {
 	} else if text == "" {
 		return "", nil
 	}
-	u, err := url.Parse(text)
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || u.User != nil || !strings.Contains(text, "{id}") {
+	u, ok := check.WebURL(text)
+	if !ok || u.User != nil || !strings.Contains(text, "{id}") {
 		return "", &SettingError{"ApprovalURL", fmt.Errorf("%q must be an http or https URL with {id} in it, such as https://example.com/?intray-approval={id}", withoutUser(text))}
 	}
 	return text, nil

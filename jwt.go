@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/netip"
-	"net/url"
 	"strings"
+
+	"github.com/intray-go/intray/internal/check"
 )
 
 // JWT says which tokens signed by the host intray accepts. Without Secret or
@@ -49,10 +49,6 @@ func (j JWT) clean() (JWT, error) {
 
 // isProtected reports whether nobody on the network can change what a URL answers.
 func isProtected(text string) bool {
-	u, err := url.Parse(text)
-	if err != nil || u.Hostname() == "" {
-		return false
-	}
-	address, _ := netip.ParseAddr(u.Hostname()) // a name gives the zero address
-	return u.Scheme == "https" || u.Scheme == "http" && (address.IsLoopback() || strings.EqualFold(u.Hostname(), "localhost"))
+	u, ok := check.WebURL(text)
+	return ok && (u.Scheme == "https" || check.IsLoopback(u.Hostname()))
 }

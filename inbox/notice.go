@@ -5,7 +5,6 @@ package inbox
 import (
 	"cmp"
 	"encoding/json"
-	"strings"
 	"time"
 
 	"github.com/intray-go/intray/internal/check"
@@ -35,7 +34,7 @@ const (
 
 // ParseSeverity reads a severity in any letter case. The empty text is [Info].
 func ParseSeverity(text string) (Severity, error) {
-	switch s := cmp.Or(Severity(strings.ToLower(strings.TrimSpace(text))), Info); s {
+	switch s := cmp.Or(Severity(check.Fold(text)), Info); s {
 	case Info, Success, Warning, Danger:
 		return s, nil
 	}

@@ -55,17 +55,10 @@ func RemoveGrant(ctx context.Context, pool *db.Pool, user string, grant Grant) e
 		}
 		if i := slices.IndexFunc(grants, func(g Grant) bool { return g.Role == grant.Role }); i >= 0 {
 			return nil, problem.NotFound("user %s has the role %q %s, and not %s; nothing was revoked",
-				check.Quote(user), grant.Role, grants[i].scope(), grant.scope())
+				check.Quote(user), grant.Role, check.Where(grants[i].Cluster), check.Where(grant.Cluster))
 		}
 		return nil, problem.NotFound("user %s does not have the role %q; see: intray user list", check.Quote(user), grant.Role)
 	})
-}
-
-func (g Grant) scope() string {
-	if g.Cluster == "" {
-		return "everywhere"
-	}
-	return "on cluster " + check.Quote(g.Cluster)
 }
 
 func editGrants(ctx context.Context, pool *db.Pool, id string, grant Grant, edit func([]Grant) ([]Grant, error)) error {

@@ -56,7 +56,7 @@ func setParameter(target reflect.Value, name, text string) error {
 	}
 	switch target.Kind() {
 	case reflect.Bool:
-		value, err := strconv.ParseBool(strings.ToLower(strings.TrimSpace(text)))
+		value, err := strconv.ParseBool(check.Fold(text))
 		if err != nil {
 			return problem.Invalid("%s is %s, and must be true or false", name, check.Quote(text))
 		}

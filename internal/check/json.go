@@ -27,7 +27,7 @@ func Decode(body []byte, target any) error {
 	wrong, ok := errors.AsType[*json.SemanticError](err)
 	switch {
 	case !ok:
-		return problem.Invalid("the body is not valid JSON: %s", JSONFault(err))
+		return problem.Invalid("the body is not valid JSON: %s", jsonFault(err))
 	case errors.Is(err, json.ErrUnknownName):
 		return problem.Invalid("unknown field %s; the fields there are %s", fieldAt(wrong.JSONPointer), strings.Join(fieldNames(wrong.GoType), ", "))
 	case wrong.JSONPointer == "":
@@ -36,8 +36,8 @@ func Decode(body []byte, target any) error {
 	return problem.Invalid("field %s must be %s", fieldAt(wrong.JSONPointer), describe(wrong.GoType))
 }
 
-// JSONFault says what is wrong with a text that is not JSON, and where.
-func JSONFault(err error) string {
+// jsonFault says what is wrong with a text that is not JSON, and where.
+func jsonFault(err error) string {
 	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
 	switch {
 	case !ok || errors.Is(err, io.ErrUnexpectedEOF):

@@ -17,7 +17,7 @@ func Object(field string, raw []byte, limit int) ([]byte, error) {
 	}
 	value := jsontext.Value(bytes.Clone(raw))
 	if err := value.Compact(jsontext.AllowDuplicateNames(false), jsontext.AllowInvalidUTF8(false)); err != nil {
-		return nil, problem.Invalid("%s is not valid JSON: %s", field, JSONFault(err))
+		return nil, problem.Invalid("%s is not valid JSON: %s", field, jsonFault(err))
 	}
 	switch {
 	case value.Kind() == 'n':

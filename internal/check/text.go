@@ -1,5 +1,5 @@
-// Package check holds the rules for the values that callers send. Each
-// function returns a problem that names the field, or nil.
+// Package check holds the rules for the values that callers send, and the
+// words for their faults. An error is a problem that names the field.
 package check
 
 import (
@@ -85,4 +85,17 @@ func Quote(value string) string {
 		return strconv.Quote(strings.ToValidUTF8(value[:longest], "")) + "…"
 	}
 	return strconv.Quote(value)
+}
+
+// Where words the scope of a grant for a message. The empty cluster is everywhere.
+func Where(cluster string) string {
+	if cluster == "" {
+		return "everywhere"
+	}
+	return "on cluster " + Quote(cluster)
+}
+
+// Fold is the one spelling of a name or keyword typed in any letter case, or with spaces around it.
+func Fold[Word ~string](word Word) Word {
+	return Word(strings.ToLower(strings.TrimSpace(string(word))))
 }

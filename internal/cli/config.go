@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/intray-go/intray"
+	"github.com/intray-go/intray/internal/check"
 )
 
 // serveSettings are the settings that only `serve` reads. A secret has a hidden
@@ -61,10 +62,10 @@ func (c *serveCommand) trayConfig(localURL string, logger *slog.Logger) (intray.
 
 func (s serveSettings) newLogger(to io.Writer) (*slog.Logger, error) {
 	var level slog.Level
-	if level.UnmarshalText([]byte(tidyName(s.LogLevel))) != nil {
+	if level.UnmarshalText([]byte(check.Fold(s.LogLevel))) != nil {
 		return nil, badSetting("LOG_LEVEL", fmt.Errorf("%q must be debug, info, warn or error", s.LogLevel))
 	}
-	switch options := (&slog.HandlerOptions{Level: level}); tidyName(s.LogFormat) {
+	switch options := (&slog.HandlerOptions{Level: level}); check.Fold(s.LogFormat) {
 	case "text":
 		return slog.New(slog.NewTextHandler(to, options)), nil
 	case "json":

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/intray-go/intray/inbox"
+	"github.com/intray-go/intray/internal/check"
 	"github.com/intray-go/intray/internal/client"
 )
 
@@ -89,7 +90,7 @@ func (c *inboxList) Run(ctx context.Context, term terminal) error {
 func (c *inboxList) fetch(ctx context.Context, server *client.Client, pageSize int, enough func([]inbox.Item) bool) (items []inbox.Item, more bool, err error) {
 	query := url.Values{"limit": {strconv.Itoa(pageSize)}}
 	for name, value := range map[string]string{
-		"source": tidyName(c.Source), "kind": tidyName(c.Kind), "severity": tidyName(c.Severity), "q": c.Search,
+		"source": check.Fold(c.Source), "kind": check.Fold(c.Kind), "severity": check.Fold(c.Severity), "q": c.Search,
 	} {
 		if value != "" {
 			query.Set(name, value)

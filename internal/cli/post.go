@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/intray-go/intray/inbox"
+	"github.com/intray-go/intray/internal/check"
 	"github.com/intray-go/intray/problem"
 )
 
@@ -104,7 +105,7 @@ func (c *postCommand) request(ctx context.Context, term terminal) (_ postBody, e
 	}
 	notice, err := inbox.Notice{
 		Title: c.Title, Body: c.Body, Link: strings.TrimSpace(c.Link), Data: json.RawMessage(c.Data), DedupeKey: c.Key,
-		Kind: tidyName(c.Kind), Severity: inbox.Severity(c.Severity),
+		Kind: check.Fold(c.Kind), Severity: inbox.Severity(c.Severity),
 	}.Clean()
 	body := postBody{
 		Title: notice.Title, Body: notice.Body, Link: notice.Link, Data: notice.Data, DedupeKey: notice.DedupeKey,

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+
+	"github.com/intray-go/intray/internal/check"
 )
 
 const preferencesRoute = "/me/preferences"
@@ -43,7 +45,7 @@ type muteFlags struct {
 	remoteSettings
 }
 
-func (f muteFlags) mute() mute { return mute{tidyName(f.Source), tidyName(f.Kind)} }
+func (f muteFlags) mute() mute { return mute{check.Fold(f.Source), check.Fold(f.Kind)} }
 
 type inboxMute struct{ muteFlags }
 
@@ -94,7 +96,7 @@ type inboxEmail struct {
 }
 
 func (c *inboxEmail) Validate() error {
-	if c.Switch = tidyName(c.Switch); c.Switch != "on" && c.Switch != "off" {
+	if c.Switch = check.Fold(c.Switch); c.Switch != "on" && c.Switch != "off" {
 		return fmt.Errorf("%q must be on or off", c.Switch)
 	}
 	return nil

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/intray-go/intray/internal/account"
+	"github.com/intray-go/intray/internal/check"
 	"github.com/intray-go/intray/internal/db"
 )
 
@@ -33,7 +34,7 @@ func (roleSet) Help() string { return roleCommands{}.Help() }
 func (c *roleSet) Run(ctx context.Context, term terminal) error {
 	permissions := tidyList(strings.Split(strings.Join(c.Permissions, ","), ","))
 	return c.withDatabase(ctx, term, func(pool *db.Pool) error {
-		role, err := account.SetRole(ctx, pool, tidyName(c.Name), permissions)
+		role, err := account.SetRole(ctx, pool, check.Fold(c.Name), permissions)
 		return term.confirm(err, "The role %s holds %s.", role.Name, strings.Join(role.Permissions, ", "))
 	})
 }
@@ -59,7 +60,7 @@ type roleRemove struct{ roleFlags }
 
 func (c *roleRemove) Run(ctx context.Context, term terminal) error {
 	return c.withDatabase(ctx, term, func(pool *db.Pool) error {
-		return term.confirm(account.RemoveRole(ctx, pool, tidyName(c.Name)), "Removed the role %s.", tidyName(c.Name))
+		return term.confirm(account.RemoveRole(ctx, pool, check.Fold(c.Name)), "Removed the role %s.", check.Fold(c.Name))
 	})
 }
 
@@ -75,7 +76,7 @@ func (grantFlags) Help() string {
 }
 
 func (f grantFlags) grant() account.Grant {
-	return account.Grant{Role: tidyName(f.Role), Cluster: strings.TrimSpace(f.Cluster)}
+	return account.Grant{Role: check.Fold(f.Role), Cluster: strings.TrimSpace(f.Cluster)}
 }
 
 func describeGrant(grant account.Grant) string {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/intray-go/intray/approval"
+	"github.com/intray-go/intray/internal/check"
 	"github.com/intray-go/intray/internal/db"
 	"github.com/intray-go/intray/internal/rule"
 )
@@ -36,7 +37,7 @@ type ruleFlags struct {
 }
 
 func (f ruleFlags) scope() approval.Rule {
-	return approval.Rule{Pattern: tidyName(f.Pattern), Cluster: strings.TrimSpace(f.Cluster), Source: tidyName(f.Source)}
+	return approval.Rule{Pattern: check.Fold(f.Pattern), Cluster: strings.TrimSpace(f.Cluster), Source: check.Fold(f.Source)}
 }
 
 type ruleSet struct {

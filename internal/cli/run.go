@@ -18,6 +18,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/intray-go/intray/approval"
+	"github.com/intray-go/intray/internal/check"
 	"github.com/intray-go/intray/internal/client"
 )
 
@@ -142,7 +143,7 @@ func (c *runCommand) request(program string) (approval.Request, error) {
 		return approval.Request{}, err
 	}
 	return approval.Request{
-		Operation: tidyName(c.Operation), Summary: cmp.Or(c.Summary, commandLine(c.Command)), Params: params, Reason: c.Reason,
+		Operation: check.Fold(c.Operation), Summary: cmp.Or(c.Summary, commandLine(c.Command)), Params: params, Reason: c.Reason,
 		Cluster: strings.TrimSpace(c.Cluster), Requester: strings.TrimSpace(c.Requester), Link: strings.TrimSpace(c.Link),
 	}.Clean()
 }

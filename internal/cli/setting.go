@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -13,6 +12,8 @@ import (
 	"github.com/alecthomas/kong"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/intray-go/intray/internal/check"
 )
 
 const (
@@ -141,13 +142,9 @@ func tidyList(entries []string) []string {
 
 // checkBaseURL accepts the address of a site, which may have a path.
 func checkBaseURL(text string) error {
-	parsed, err := url.Parse(text)
-	if err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.Hostname() == "" ||
-		parsed.User != nil || strings.ContainsAny(text, "?#") {
+	parsed, ok := check.WebURL(text)
+	if !ok || parsed.User != nil || strings.ContainsAny(text, "?#") {
 		return errors.New("it must be an address such as https://example.com/intray, with no password, query or fragment")
 	}
 	return nil
 }
-
-// tidyName is the one spelling of a source, kind or severity typed in any case.
-func tidyName(name string) string { return strings.ToLower(strings.TrimSpace(name)) }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/intray-go/intray/internal/check"
 	"github.com/intray-go/intray/internal/db"
 	"github.com/intray-go/intray/internal/source"
 )
@@ -27,7 +28,7 @@ type sourceFlags struct {
 	databaseSettings
 }
 
-func (f sourceFlags) name() source.Name { return source.Name(tidyName(f.Name)) }
+func (f sourceFlags) name() source.Name { return source.Name(check.Fold(f.Name)) }
 
 // issued prints a new token, and keeps the local source's where commands find it.
 func (f sourceFlags) issued(term terminal, token string, err error) error {

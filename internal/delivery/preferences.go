@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/intray-go/intray/access"
 	"github.com/intray-go/intray/internal/bus"
@@ -90,7 +89,7 @@ func cleanMutes(mutes []Mute) (sources, kinds []string, err error) {
 	}
 	for i, mute := range mutes {
 		field := fmt.Sprintf("muted[%d]", i)
-		source, kind := strings.ToLower(strings.TrimSpace(mute.Source)), strings.ToLower(strings.TrimSpace(mute.Kind))
+		source, kind := check.Fold(mute.Source), check.Fold(mute.Kind)
 		if err := cmp.Or(check.Name(field+".source", source), check.OptionalName(field+".kind", kind)); err != nil {
 			return nil, nil, err
 		}

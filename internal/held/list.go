@@ -80,7 +80,7 @@ func listQuery(condition string, state approval.State) string {
 }
 
 func (q *Query) clean() (before int64, limit int, err error) {
-	q.Scope, q.State = cmp.Or(fold(q.Scope), "mine"), fold(q.State)
+	q.Scope, q.State = cmp.Or(check.Fold(q.Scope), "mine"), check.Fold(q.State)
 	before, limit = math.MaxInt64, *cmp.Or(q.Limit, new(defaultLimit))
 	if q.Before != "" {
 		before, err = strconv.ParseInt(q.Before, 10, 64)

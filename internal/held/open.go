@@ -122,7 +122,7 @@ func (s *Store) mayRequest(ctx context.Context, v viewer, op approval.Operation)
 		if can, err := v.can(ctx, requestPermission, op.Cluster); err != nil || can {
 			return err
 		}
-		return problem.Forbidden("you need the permission %s %s", requestPermission, where(op.Cluster))
+		return problem.Forbidden("you need the permission %s %s", requestPermission, check.Where(op.Cluster))
 	}
 	if enabled, err := s.requesterEnabled(ctx, v.q, op.Requester); err != nil || enabled {
 		return err
@@ -142,13 +142,6 @@ func (s *Store) requesterEnabled(ctx context.Context, q access.Querier, requeste
 	return slices.ContainsFunc(users, func(user access.User) bool { return user.ID == requester && !user.Disabled }), err
 }
 
-func where(cluster string) string {
-	if cluster == "" {
-		return "everywhere"
-	}
-	return "on cluster " + check.Quote(cluster)
-}
-
 func (s *Store) insert(ctx context.Context, q access.Querier, c Caller, request Request, op approval.Operation, d approval.Decision) (*record, error) {
 	if err := checkRoom(ctx, q, c, op.Requester); err != nil {
 		return nil, err
@@ -162,7 +155,7 @@ func (s *Store) insert(ctx context.Context, q access.Querier, c Caller, request 
 		}
 		if op.State, asked = approval.Held, without(holders, op.Requester); len(asked) < d.Quorum {
 			return nil, problem.Conflict("no_approvers", "%s needs %d to approve it, but besides the requester only %d hold %s %s; grant a role with that permission to more users",
-				op.Operation, d.Quorum, len(asked), d.Permission, where(op.Cluster))
+				op.Operation, d.Quorum, len(asked), d.Permission, check.Where(op.Cluster))
 		}
 	}
 	added, err := q.Exec(ctx, `INSERT INTO intray.held_operation (id, opener, idempotency_key, source, requester, operation, cluster,

@@ -88,7 +88,7 @@ type Report struct {
 
 // Finish records how the run ended, also after its lease has lapsed. It is safe to repeat.
 func (s *Store) Finish(ctx context.Context, c Caller, id string, report Report) (approval.Operation, error) {
-	if report.Outcome = fold(report.Outcome); report.Outcome != approval.Succeeded && report.Outcome != approval.Failed {
+	if report.Outcome = check.Fold(report.Outcome); report.Outcome != approval.Succeeded && report.Outcome != approval.Failed {
 		return approval.Operation{}, problem.Invalid("outcome %s must be succeeded or failed", check.Quote(string(report.Outcome)))
 	}
 	if err := check.Text("message", report.Message, approval.MaxReason); err != nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"strings"
 
 	"github.com/intray-go/intray/access"
 	"github.com/intray-go/intray/approval"
@@ -22,7 +21,7 @@ type Ballot struct {
 
 // Vote counts a person's vote. One rejection, or the last approval of the quorum, ends the hold.
 func (s *Store) Vote(ctx context.Context, c Caller, id string, ballot Ballot) (op approval.Operation, err error) {
-	if ballot.Vote = fold(ballot.Vote); ballot.Vote != approval.Approve && ballot.Vote != approval.Reject {
+	if ballot.Vote = check.Fold(ballot.Vote); ballot.Vote != approval.Approve && ballot.Vote != approval.Reject {
 		return op, problem.Invalid("vote %s must be approve or reject", check.Quote(string(ballot.Vote)))
 	}
 	if err := cmp.Or(check.Required("paramsHash", ballot.ParamsHash, approval.MaxKey), check.Text("reason", ballot.Reason, approval.MaxReason)); err != nil {
@@ -70,8 +69,8 @@ func (v viewer) mayVote(ctx context.Context, r *record, ballot Ballot) error {
 	case err != nil:
 		return err
 	case !can:
-		return problem.Forbidden("you need the permission %s %s", r.Permission, where(r.Cluster))
-	case fold(ballot.ParamsHash) != r.ParamsHash:
+		return problem.Forbidden("you need the permission %s %s", r.Permission, check.Where(r.Cluster))
+	case check.Fold(ballot.ParamsHash) != r.ParamsHash:
 		return problem.Conflict("params_mismatch", "paramsHash is not this operation's, so you may be looking at another; fetch it and read it again")
 	}
 	return nil
@@ -138,9 +137,4 @@ func (s *Store) CancelAllOf(ctx context.Context, q access.Querier, user string) 
 		}
 	}
 	return nil
-}
-
-// fold reads a word in any letter case.
-func fold[Word ~string](word Word) Word {
-	return Word(strings.ToLower(strings.TrimSpace(string(word))))
 }

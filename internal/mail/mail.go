@@ -16,6 +16,7 @@ import (
 	gomail "github.com/wneessen/go-mail"
 
 	"github.com/intray-go/intray/away"
+	"github.com/intray-go/intray/internal/check"
 )
 
 const unconfirmedAttempts = 3
@@ -71,7 +72,7 @@ func (s *Sender) client(ctx context.Context) (*gomail.Client, error) {
 	policy := gomail.TLSMandatory
 	if s.server.implicitTLS {
 		policy = gomail.NoTLS // of STARTTLS: the connection has TLS already
-	} else if s.server.loopback() {
+	} else if check.IsLoopback(s.server.host) {
 		// Nothing leaves the machine, and a local relay's certificate is often self-signed.
 		policy, security.InsecureSkipVerify = gomail.TLSOpportunistic, true
 	}

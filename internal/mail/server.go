@@ -3,7 +3,6 @@ package mail
 import (
 	"cmp"
 	"errors"
-	"net/netip"
 	"net/url"
 	"strconv"
 	"strings"
@@ -39,9 +38,4 @@ func ParseServer(text string) (Server, error) {
 		return Server{}, errors.New("it has only one of a user and a password; give both, as USER:PASSWORD@HOST, or neither")
 	}
 	return s, nil
-}
-
-func (s Server) loopback() bool {
-	address, _ := netip.ParseAddr(s.host) // the zero Addr is not loopback
-	return s.host == "localhost" || address.IsLoopback()
 }

@@ -11,12 +11,13 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/url"
 	"strconv"
 	"strings"
 	"time"
 
 	standard "github.com/standard-webhooks/standard-webhooks/libraries/go"
+
+	"github.com/intray-go/intray/internal/check"
 )
 
 const (
@@ -42,8 +43,8 @@ type Endpoint struct {
 
 // NewEndpoint returns an endpoint, [ErrURL] or [ErrSecret].
 func NewEndpoint(address, secret string) (*Endpoint, error) {
-	u, err := url.Parse(strings.TrimSpace(address))
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" {
+	u, ok := check.WebURL(strings.TrimSpace(address))
+	if !ok {
 		return nil, ErrURL
 	}
 	key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(strings.TrimSpace(secret), "whsec_"))
