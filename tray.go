@@ -133,8 +133,9 @@ func (t *Tray) UserChanged(ctx context.Context, user string) error {
 }
 
 // EraseUser deletes all that intray keeps of a user, in one transaction: items,
-// preferences and any built-in account and credentials. It cancels their open
-// operations, whose history keeps the id. It is safe to repeat.
+// preferences and any built-in account and credentials. It cancels their
+// operations that have not begun to run, whose history keeps the id. It is safe
+// to repeat.
 func (t *Tray) EraseUser(ctx context.Context, user string) error {
 	defer t.bus.Doubt()
 	_, err := erase.User(ctx, t.pool, user)

@@ -20,7 +20,7 @@ import (
 )
 
 var (
-	errNoCredential = errors.New("no credential") // the API words this one
+	errNoCredential = errors.New("no credential") // not a problem, so the API answers with its own 401
 	errSessionEnded = problem.Unauthenticated("this session has ended; sign in again")
 	errUnknownToken = problem.Unauthenticated("this API token is unknown, has expired or was revoked; make one with: intray token add USER")
 	errNotAToken    = problem.Unauthenticated("this is not an API token, and JWTs are off; to accept them, set INTRAY_JWT_SECRET or INTRAY_JWKS_URL (Config.JWT)")

@@ -55,9 +55,9 @@ func runClaimed(ctx context.Context, term terminal, runner *client.Runner, cmd *
 // supervise keeps the lease and passes signals on, until the command ends.
 func supervise(ctx context.Context, runner *client.Runner, cmd *exec.Cmd, signals <-chan os.Signal) (exitStatus, string) {
 	running, ended := context.WithCancel(ctx)
-	var helpers sync.WaitGroup
-	helpers.Go(func() { runner.KeepLease(running) })
-	helpers.Go(func() {
+	var workers sync.WaitGroup
+	workers.Go(func() { runner.KeepLease(running) })
+	workers.Go(func() {
 		for {
 			select {
 			case received := <-signals:
@@ -71,7 +71,7 @@ func supervise(ctx context.Context, runner *client.Runner, cmd *exec.Cmd, signal
 	})
 	_ = cmd.Wait() // ProcessState says more
 	ended()
-	helpers.Wait()
+	workers.Wait()
 
 	if wait, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && wait.Signaled() {
 		return exitStatus(128 + wait.Signal()), fmt.Sprintf("The command was ended by a signal: %s.", wait.Signal())

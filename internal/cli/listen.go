@@ -12,8 +12,8 @@ import (
 	"time"
 )
 
-// patience is how long a client may take to send its headers. The other limits
-// follow from it.
+// patience is how long a client may take to send its headers. The server's
+// other timeouts are multiples of it.
 const patience = 10 * time.Second
 
 // newHTTPServer refuses clients that send or read too slowly. Streams are not
@@ -46,7 +46,7 @@ func listen(setting, address string) (net.Listener, error) {
 	return corkListener{listener}, nil
 }
 
-// localURL is how this machine reaches a listener.
+// localURL reaches a listener from the same host.
 func localURL(listener net.Listener) string {
 	address := *listener.Addr().(*net.TCPAddr)
 	if address.IP.IsUnspecified() {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/intray-go/intray/inbox"
 	"github.com/intray-go/intray/internal/check"
+	"github.com/intray-go/intray/internal/item"
 	"github.com/intray-go/intray/problem"
 )
 
@@ -52,13 +53,7 @@ type postBody struct {
 	Quiet        bool            `json:"quiet,omitempty"`
 	Recipients   []string        `json:"recipients,omitempty"`
 	RequireKnown bool            `json:"requireKnown,omitempty"`
-	Holders      *holders        `json:"holders,omitempty"`
-}
-
-type holders struct {
-	Permission string   `json:"permission"`
-	ClusterID  string   `json:"clusterId,omitempty"`
-	Exclude    []string `json:"exclude,omitempty"`
+	Holders      *item.Holders   `json:"holders,omitempty"`
 }
 
 // Validate is called by kong, once the flags are parsed.
@@ -112,7 +107,7 @@ func (c *postCommand) request(ctx context.Context, term terminal) (_ postBody, e
 		Kind: notice.Kind, Severity: notice.Severity, TTLSeconds: int64(c.TTL / time.Second), Quiet: c.Quiet,
 	}
 	if c.ToHolders != "" {
-		body.Holders = &holders{Permission: c.ToHolders, ClusterID: strings.TrimSpace(c.Cluster), Exclude: c.Exclude}
+		body.Holders = &item.Holders{Permission: c.ToHolders, Cluster: strings.TrimSpace(c.Cluster), Exclude: c.Exclude}
 	} else {
 		body.Recipients, body.RequireKnown = c.To, !c.AllowUnknown
 	}

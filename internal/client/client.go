@@ -16,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/intray-go/intray/internal/sweep"
 	"github.com/intray-go/intray/problem"
 )
 
@@ -129,14 +130,10 @@ func Temporary(err error) bool {
 	return errors.Is(err, ErrUnreachable)
 }
 
-// Pause waits before another try, longer after more failures in a row, and by
+// pause waits before another try, longer after more failures in a row, and by
 // a random part so that clients do not all return at once. It fails if ctx ends.
-func Pause(ctx context.Context, failures int) error {
+func pause(ctx context.Context, failures int) error {
 	longest := 200 * time.Millisecond << min(failures, 5)
-	select {
-	case <-time.After(longest/2 + rand.N(longest/2)):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	sweep.Sleep(ctx, longest/2+rand.N(longest/2))
+	return ctx.Err()
 }

@@ -64,7 +64,7 @@ func (r *Runner) Await(ctx context.Context, waiting func(away error)) error {
 			return err
 		})
 		if err == nil && r.Operation.State == approval.Held {
-			err = Pause(ctx, 0) // a replica that is stopping answers at once
+			err = pause(ctx, 0) // a replica that is stopping answers at once
 		}
 		if err != nil {
 			return err
@@ -132,7 +132,7 @@ func (r *Runner) call(ctx context.Context, method, path string, body any) error 
 func persist(ctx context.Context, tries int, call func() error) error {
 	for failures := 0; ; failures++ {
 		err := call()
-		if !Temporary(err) || failures+1 == tries || problem.Code(err) == "too_many_open" || Pause(ctx, failures) != nil {
+		if !Temporary(err) || failures+1 == tries || problem.Code(err) == "too_many_open" || pause(ctx, failures) != nil {
 			return err
 		}
 	}

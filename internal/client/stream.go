@@ -43,7 +43,7 @@ func (c *Client) Watch(ctx context.Context, refetch func() error, lost func(erro
 		case err != nil && failures == 0:
 			lost(err)
 		}
-		if err := Pause(ctx, failures); err != nil {
+		if err := pause(ctx, failures); err != nil {
 			return err
 		}
 	}
