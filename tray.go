@@ -13,10 +13,8 @@ import (
 	"github.com/intray-go/intray/internal/account/peer"
 	"github.com/intray-go/intray/internal/api"
 	"github.com/intray-go/intray/internal/bus"
-	"github.com/intray-go/intray/internal/check"
 	"github.com/intray-go/intray/internal/db"
 	"github.com/intray-go/intray/internal/delivery"
-	"github.com/intray-go/intray/internal/erase"
 	"github.com/intray-go/intray/internal/held"
 	"github.com/intray-go/intray/internal/item"
 	"github.com/intray-go/intray/internal/revoke"
@@ -25,7 +23,6 @@ import (
 	"github.com/intray-go/intray/internal/stream"
 	"github.com/intray-go/intray/internal/sweep"
 	"github.com/intray-go/intray/internal/web"
-	"github.com/intray-go/intray/problem"
 )
 
 // Tray is one replica of intray. Any number may share a database, and they
@@ -109,35 +106,3 @@ func New(pool *pgxpool.Pool, config Config) (*Tray, error) {
 // Handler serves the API, the streams, the bell and the console. Mount it under
 // any path with http.StripPrefix.
 func (t *Tray) Handler() http.Handler { return t.handler }
-
-// EndCredential closes, on every replica, the streams that were opened with
-// this access.Identity.Credential. Call it when one of the host's own sessions ends.
-func (t *Tray) EndCredential(ctx context.Context, credential string) error {
-	if credential == "" {
-		return problem.Invalid("the credential's id is empty: pass what the Authenticator gave as Identity.Credential")
-	}
-	if err := revoke.CheckCredential(credential); err != nil {
-		return err
-	}
-	return revoke.End(ctx, t.pool, credential)
-}
-
-// UserChanged has every replica ask the directory about this user again, and
-// close the streams that it no longer allows. Call it after committing a change
-// that disables or removes the user, or takes a permission away.
-func (t *Tray) UserChanged(ctx context.Context, user string) error {
-	if err := check.ID("user", user); err != nil {
-		return err
-	}
-	return revoke.UserChanged(ctx, t.pool, user)
-}
-
-// EraseUser deletes all that intray keeps of a user, in one transaction: items,
-// preferences and any built-in account and credentials. It cancels their
-// operations that have not begun to run, whose history keeps the id. It is safe
-// to repeat.
-func (t *Tray) EraseUser(ctx context.Context, user string) error {
-	defer t.bus.Doubt()
-	_, err := erase.User(ctx, t.pool, user)
-	return err
-}

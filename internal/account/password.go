@@ -2,11 +2,7 @@ package account
 
 import (
 	"context"
-	"crypto/hmac"
-	"crypto/rand"
-	"crypto/sha256"
 	"database/sql"
-	"encoding/hex"
 	"errors"
 	"strings"
 
@@ -123,19 +119,4 @@ func SignInWithPassword(ctx context.Context, pool *db.Pool, typed, text string, 
 	})
 	in.Mark = newMark(hash)
 	return in, err
-}
-
-// A mark is signed with the password's salted hash, so it holds for one user
-// and until their password changes.
-func newMark(hash string) string { return signMark(rand.Text(), hash) }
-
-func isMark(mark, hash string) bool {
-	nonce, _, _ := strings.Cut(mark, ".")
-	return hmac.Equal([]byte(mark), []byte(signMark(nonce, hash))) && hash != ""
-}
-
-func signMark(nonce, hash string) string {
-	mac := hmac.New(sha256.New, []byte(hash))
-	mac.Write([]byte(nonce))
-	return nonce + "." + hex.EncodeToString(mac.Sum(nil))
 }

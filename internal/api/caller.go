@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"net/http"
-	"slices"
 	"strings"
 	"time"
 
@@ -92,23 +91,4 @@ func (s *Server) keyOf(c *call) callerKey {
 		return callerKey{person: c.person.User}
 	}
 	return callerKey{address: peer.Network(s.Proxies.Client(c.r))}
-}
-
-// allowOrigin lets a listed page read the reply. It never allows credentials,
-// so such a page cannot use the person's cookie.
-func (s *Server) allowOrigin(c *call) {
-	if origin := c.r.Header.Get("Origin"); origin != "" && slices.Contains(s.AllowedOrigins, origin) {
-		header := c.w.Header()
-		header.Set("Access-Control-Allow-Origin", origin)
-		header.Set("Access-Control-Expose-Headers", "Retry-After")
-		header.Add("Vary", "Origin")
-	}
-}
-
-// answerPreflight allows nothing unless allowOrigin has allowed the origin.
-func answerPreflight(w http.ResponseWriter, methods string) {
-	w.Header().Set("Access-Control-Allow-Methods", methods)
-	w.Header().Set("Access-Control-Allow-Headers", "Authorization, Content-Type, Cache-Control, Last-Event-ID")
-	w.Header().Set("Access-Control-Max-Age", "7200")
-	w.WriteHeader(http.StatusNoContent)
 }

@@ -54,6 +54,9 @@ func NewPool(pool *pgxpool.Pool) *Pool {
 	return p
 }
 
+// Size is how many connections the pool may have.
+func (p *Pool) Size() int { return int(p.pgx.Stat().MaxConns()) }
+
 // Tx runs fn in a transaction that commits if fn returns nil. When a lock is
 // taken it rolls back and runs fn again, holding no connection in between,
 // until ctx ends. So fn must have no effect outside the database. The
@@ -131,39 +134,3 @@ func UntilUnlocked(ctx context.Context, try func() error) error {
 
 // ErrLocked is the answer to a write that gave up waiting for another transaction.
 var ErrLocked = problem.Unavailable("another transaction holds the same rows, and nothing was changed; try again when it has ended")
-
-// IsLocked reports whether a write was rolled back for another transaction's
-// sake, and may simply be tried again.
-func IsLocked(err error) bool {
-	switch State(err) {
-	case "55P03", "40P01", "40001": // lock_not_available, deadlock_detected, serialization_failure
-		return true
-	}
-	return false
-}
-
-// IsRefused reports whether PostgreSQL refused the statement or its data, so
-// that neither waiting nor trying again can help.
-func IsRefused(err error) bool {
-	switch state := State(err); state[:min(2, len(state))] {
-	case "21", "22", "23", "42", "54", "P0":
-		return true
-	}
-	return false
-}
-
-// IsFull reports whether a write was rolled back for want of disk space.
-func IsFull(err error) bool { return State(err) == "53100" }
-
-// State returns the SQLSTATE of an error from any PostgreSQL driver, or "".
-func State(err error) string {
-	if e, ok := errors.AsType[stateError](err); ok {
-		return e.SQLState()
-	}
-	return ""
-}
-
-type stateError interface {
-	error
-	SQLState() string
-}

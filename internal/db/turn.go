@@ -3,11 +3,7 @@ package db
 import (
 	"cmp"
 	"context"
-	"errors"
 	"sync"
-	"time"
-
-	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/intray-go/intray/access"
 )
@@ -54,36 +50,6 @@ func (p *Pool) useToWrite(ctx context.Context, work func() error) error {
 // even one statement may be if the database's default isolation is strict.
 func (p *Pool) commit(ctx context.Context, work func() error) error {
 	return UntilUnlocked(ctx, func() error { return p.useToWrite(ctx, work) })
-}
-
-func (p *Pool) note(err error) error {
-	if err != nil && (pgconn.Timeout(err) || errors.Is(err, context.DeadlineExceeded)) {
-		p.silent.Store(true)
-	}
-	return err
-}
-
-// Size is how many connections the pool may have.
-func (p *Pool) Size() int { return int(p.pgx.Stat().MaxConns()) }
-
-// Silent reports whether a statement has timed out since the last [Pool.Ping] that worked.
-func (p *Pool) Silent() bool { return p.silent.Load() }
-
-// Ping asks whether the database answers. Any number of callers share a round trip.
-func (p *Pool) Ping(ctx context.Context) error {
-	_, err := p.pings.Ask(ctx, struct{}{})
-	return err
-}
-
-func (p *Pool) ping(ctx context.Context, asked []struct{}) ([]struct{}, error) {
-	const patience = 2 * time.Second
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	_, err := p.Exec(ctx, "SELECT")
-	if err == nil {
-		p.silent.Store(false)
-	}
-	return asked, err
 }
 
 // Exec implements access.Querier.

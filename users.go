@@ -1,0 +1,42 @@
+package intray
+
+import (
+	"context"
+
+	"github.com/intray-go/intray/internal/check"
+	"github.com/intray-go/intray/internal/erase"
+	"github.com/intray-go/intray/internal/revoke"
+	"github.com/intray-go/intray/problem"
+)
+
+// EndCredential closes, on every replica, the streams that were opened with
+// this access.Identity.Credential. Call it when one of the host's own sessions ends.
+func (t *Tray) EndCredential(ctx context.Context, credential string) error {
+	if credential == "" {
+		return problem.Invalid("the credential's id is empty: pass what the Authenticator gave as Identity.Credential")
+	}
+	if err := revoke.CheckCredential(credential); err != nil {
+		return err
+	}
+	return revoke.End(ctx, t.pool, credential)
+}
+
+// UserChanged has every replica ask the directory about this user again, and
+// close the streams that it no longer allows. Call it after committing a change
+// that disables or removes the user, or takes a permission away.
+func (t *Tray) UserChanged(ctx context.Context, user string) error {
+	if err := check.ID("user", user); err != nil {
+		return err
+	}
+	return revoke.UserChanged(ctx, t.pool, user)
+}
+
+// EraseUser deletes all that intray keeps of a user, in one transaction: items,
+// preferences and any built-in account and credentials. It cancels their
+// operations that have not begun to run, whose history keeps the id. It is safe
+// to repeat.
+func (t *Tray) EraseUser(ctx context.Context, user string) error {
+	defer t.bus.Doubt()
+	_, err := erase.User(ctx, t.pool, user)
+	return err
+}
