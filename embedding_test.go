@@ -59,7 +59,7 @@ func useEverything(t *testing.T, r *apitest.Replica) {
 	require.NoError(t, r.Tray.SetRule(t.Context(), holdAll))
 	op, err := billing.Request(t.Context(), refund)
 	require.NoError(t, err)
-	r.As("bob").Post("/api/v1/held-operations/"+op.ID+"/decision", body{"vote": "approve", "paramsHash": op.ParamsHash}).Is(http.StatusOK)
+	r.As("bob").Vote(op, approval.Approve, "").Is(http.StatusOK)
 	<-ran
 
 	require.NoError(t, r.Tray.EndCredential(t.Context(), "session-of-alice"))
@@ -94,8 +94,7 @@ func TestHandlerWorksUnderAnyPath(t *testing.T) {
 
 		link, err := account.NewLink(t.Context(), pool, host.URL+prefix, "alice")
 		require.NoError(t, err)
-		_, code, _ := strings.Cut(link, "#code=")
-		mounted.Post("/api/v1/session", body{"code": code}).Is(http.StatusOK)
+		mounted.SignIn(link)
 		stream := mounted.Listen()
 		_, err = r.Plugin("billing").Post(t.Context(), hello, "alice")
 		require.NoError(t, err)

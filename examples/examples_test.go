@@ -77,7 +77,7 @@ func TestDeployScriptReleasesOnlyWhatIsApproved(t *testing.T) {
 			require.Equal(t, "Deploy 1.4 to production", op.Summary)
 			require.NotContains(t, out.String(), "Released")
 
-			bob.Post("/api/v1/held-operations/"+op.ID+"/decision", apitest.Body{"vote": choice, "paramsHash": op.ParamsHash}).Is(http.StatusOK)
+			bob.Vote(op, choice, "").Is(http.StatusOK)
 			require.Equal(t, want.status, <-status)
 			require.Equal(t, want.released, strings.Contains(out.String(), "Released 1.4"))
 		})

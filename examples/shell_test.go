@@ -2,11 +2,7 @@
 package examples_test
 
 import (
-	"context"
-	"log"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -19,17 +15,7 @@ import (
 
 var program replica.Program
 
-func TestMain(m *testing.M) {
-	dir, err := os.MkdirTemp("", "intray-test-")
-	if err != nil {
-		log.Panic(err)
-	}
-	defer os.RemoveAll(dir)
-	if program, err = replica.Build(context.Background(), dir); err != nil {
-		log.Panic(err)
-	}
-	dbtest.Main(m)
-}
+func TestMain(m *testing.M) { apitest.Main(m, &program) }
 
 // shell is a terminal in a folder, beside a running `intray serve`. Its Client calls that server.
 type shell struct {
@@ -44,12 +30,11 @@ func startShell(t *testing.T, dir string, env ...string) shell {
 	t.Helper()
 	t.Parallel()
 	database := dbtest.New(t)
-	bash := program.With(env...).With("INTRAY_DATABASE_URL=" + database.TCPURL)
-	server, err := bash.Serve(t.Context())
+	intray := program.With(env...).With("INTRAY_DATABASE_URL=" + database.TCPURL)
+	server, err := intray.Serve(t.Context())
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, server.Stop()) })
-	bash = bash.With("INTRAY_URL="+server.URL, "PATH="+filepath.Dir(program.Path)+string(filepath.ListSeparator)+os.Getenv("PATH"))
-	bash.Path = "bash"
+	bash := intray.With("INTRAY_URL=" + server.URL).Shell("bash")
 	return shell{apitest.NewClient(t, server.URL), database, t, dir, bash}
 }
 
@@ -89,9 +74,7 @@ func (s shell) start(script string) (*replica.Output, <-chan int) {
 // signIn returns a browser in which the user has followed a link.
 func (s shell) signIn(user string) apitest.Client {
 	s.t.Helper()
-	_, code, _ := strings.Cut(s.run("intray user link "+user), "#code=")
-	cookie, _, _ := strings.Cut(s.Post("/api/v1/session", apitest.Body{"code": code}).Header.Get("Set-Cookie"), ";")
-	return s.With("Cookie", cookie)
+	return s.With("Cookie", s.SignIn(s.run("intray user link "+user)).Cookie())
 }
 
 // as runs a statement as a database role.

@@ -6,8 +6,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -27,8 +25,7 @@ func TestTheApprovalsManualWorksAsWritten(t *testing.T) {
 	require.Len(t, blocks, 3)
 	sh, _ := freshShell(t)
 	server := sh.serve()
-	bash := sh.with("PATH="+filepath.Dir(sh.Path)+":"+os.Getenv("PATH"), "INTRAY_URL="+server.URL, "INTRAY_TOKEN="+sh.run("source", "rotate", "cli"))
-	bash.Path = "bash"
+	bash := shell{t, sh.Shell("bash")}.with("INTRAY_URL="+server.URL, "INTRAY_TOKEN="+sh.run("source", "rotate", "cli"))
 	paste := func(block int) job {
 		return bash.begin("-eo", "pipefail", "-c", `printf '#!/bin/sh\necho deployed $1\n' > deploy.sh; chmod +x deploy.sh`+"\n"+blocks[block])
 	}

@@ -6,33 +6,23 @@ import (
 	"context"
 	"encoding/json"
 	"io"
-	"log"
 	"net/http"
-	"os"
 	"os/exec"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/intray-go/intray/inbox"
+	"github.com/intray-go/intray/internal/apitest"
 	"github.com/intray-go/intray/internal/dbtest"
 	"github.com/intray-go/intray/internal/replica"
 )
 
-var built func() (replica.Program, error)
+var program replica.Program
 
-func TestMain(m *testing.M) {
-	dir, err := os.MkdirTemp("", "intray-command-")
-	if err != nil {
-		log.Fatal(err)
-	}
-	defer os.RemoveAll(dir)
-	built = sync.OnceValues(func() (replica.Program, error) { return replica.Build(context.Background(), dir) })
-	dbtest.Main(m)
-}
+func TestMain(m *testing.M) { apitest.Main(m, &program) }
 
 // shell is where a test types its commands.
 type shell struct {
@@ -43,8 +33,6 @@ type shell struct {
 // freshShell has no settings but an empty data folder, which it returns.
 func freshShell(t *testing.T) (shell, string) {
 	t.Helper()
-	program, err := built()
-	require.NoError(t, err)
 	dir := t.TempDir()
 	return shell{t, program.With("INTRAY_DATA_DIR=" + dir)}, dir
 }

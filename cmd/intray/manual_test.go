@@ -3,8 +3,6 @@
 package main
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -17,9 +15,7 @@ import (
 // paste runs text in bash, in dir, and returns what it printed.
 func (sh shell) paste(dir, text string) string {
 	sh.t.Helper()
-	bash := sh.With("PATH="+filepath.Dir(sh.Path)+":"+os.Getenv("PATH"), "NO_PROXY=*")
-	bash.Path = "bash"
-	cmd := bash.Command(sh.patience(), "-e", "-o", "pipefail", "-c", text)
+	cmd := sh.Shell("bash").Command(sh.patience(), "-e", "-o", "pipefail", "-c", text)
 	cmd.Dir = dir
 	out, err := cmd.CombinedOutput()
 	require.NoError(sh.t, err, "%s%s", text, out)

@@ -93,7 +93,7 @@ func (j job) status() int {
 func (j job) signal(signal syscall.Signal) { require.NoError(j.sh.t, j.cmd.Process.Signal(signal)) }
 
 func vote(as apitest.Client, op approval.Operation, choice approval.Choice, reason string) {
-	as.Post(heldPath+"/"+op.ID+"/decision", apitest.Body{"vote": choice, "paramsHash": op.ParamsHash, "reason": reason}).Is(http.StatusOK)
+	as.Vote(op, choice, reason).Is(http.StatusOK)
 }
 
 func (g gate) approve(j job) job {
@@ -212,10 +212,8 @@ func TestAKilledRunIsCancelledWhileWaitingAndOfUnknownOutcomeWhileRunning(t *tes
 // signedIn returns the browser of a built-in user, who has followed a one-time link.
 func (sh shell) signedIn(server *replica.Replica, user string) apitest.Client {
 	sh.t.Helper()
-	_, code, _ := strings.Cut(sh.run("user", "link", user), "#code=")
 	browser := apitest.NewClient(sh.t, server.URL).With("Content-Type", "application/json")
-	cookie, _, _ := strings.Cut(browser.Post("/api/v1/session", apitest.Body{"code": code}).Is(http.StatusOK).Header.Get("Set-Cookie"), ";")
-	return browser.With("Cookie", cookie)
+	return browser.With("Cookie", browser.SignIn(sh.run("user", "link", user)).Cookie())
 }
 
 func TestRunOutlastsItsServerBeingKilledWhileItWaitsAndWhileItRuns(t *testing.T) {

@@ -5,9 +5,7 @@ import (
 	"net/http/cookiejar"
 	"strings"
 	"testing"
-	"time"
 
-	"github.com/golang-jwt/jwt/v5"
 	"github.com/stretchr/testify/require"
 
 	"github.com/intray-go/intray"
@@ -23,7 +21,6 @@ func TestMain(m *testing.M) { dbtest.Main(m) }
 type body = apitest.Body
 
 const (
-	jwtSecret  = "a secret of thirty-two bytes, or more"
 	passphrase = "correct horse battery"
 	mePath     = "/api/v1/me"
 )
@@ -44,7 +41,7 @@ func start(t *testing.T) world {
 func startWith(t *testing.T, config intray.Config) world {
 	t.Helper()
 	t.Parallel()
-	config.JWT.Secret = jwtSecret
+	config.JWT.Secret = apitest.JWTSecret
 	pair := apitest.StartPair(t, config)
 	w := world{pair, t, db.NewPool(pair.Pool)}
 	w.add(account.NewUser{ID: "alice", Name: "Alice", Email: "alice@example.com"})
@@ -98,18 +95,9 @@ func (w world) script(user string) apitest.Client {
 	return w.A.Bearer(made.Token)
 }
 
-// page returns a client with a JWT for the user, issued now. Extra claims replace its own, and nil removes one.
+// page returns a client with a JWT for the user, issued now; see [apitest.JWT].
 func (w world) page(user string, extra body) apitest.Client {
-	w.t.Helper()
-	claims := jwt.MapClaims{"sub": user, "aud": "intray", "iat": time.Now().Unix(), "exp": time.Now().Add(time.Hour).Unix()}
-	for name, value := range extra {
-		if claims[name] = value; value == nil {
-			delete(claims, name)
-		}
-	}
-	token, err := jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString([]byte(jwtSecret))
-	require.NoError(w.t, err)
-	return w.A.Bearer(token)
+	return w.A.Bearer(apitest.JWT(user, extra))
 }
 
 // admin returns the script of a new administrator.
@@ -125,12 +113,6 @@ func (w world) post(user string) {
 	w.t.Helper()
 	_, err := w.A.Plugin("ci").Post(w.t.Context(), inbox.Notice{Title: "Build 42 failed"}, user)
 	require.NoError(w.t, err)
-}
-
-// cookiePair is what a browser sends back of a Set-Cookie header.
-func cookiePair(setCookie string) string {
-	pair, _, _ := strings.Cut(setCookie, ";")
-	return pair
 }
 
 func signIn(client apitest.Client, user, password string) apitest.Reply {

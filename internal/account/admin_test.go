@@ -113,7 +113,7 @@ func TestCommandsSayWhatWasProbablyMeant(t *testing.T) {
 func TestAccountsWorkWithoutPreparedStatements(t *testing.T) {
 	t.Parallel()
 	database := dbtest.New(t)
-	replica := apitest.Start(t, database.URL+"&default_query_exec_mode=exec", intray.Config{JWT: intray.JWT{Secret: jwtSecret}})
+	replica := apitest.Start(t, database.URL+"&default_query_exec_mode=exec", intray.Config{JWT: intray.JWT{Secret: apitest.JWTSecret}})
 	w := world{&apitest.Pair{DB: database, A: replica}, t, db.NewPool(replica.Pool)}
 	admin, browser := w.admin(), w.browser()
 	w.page("alice", body{"name": "Alice"}).Get(mePath).Is(http.StatusOK)

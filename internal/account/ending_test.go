@@ -73,8 +73,8 @@ func TestEndingACredentialClosesItsStreamOnTheOtherReplica(t *testing.T) {
 
 func TestSigningOutEndsThatSessionOnly(t *testing.T) {
 	w := start(t)
-	cookie := w.A.Post("/api/v1/session", body{"code": w.code("alice")}).Is(http.StatusOK).Header.Get("Set-Cookie")
-	laptop, phone := w.A.With("Cookie", cookiePair(cookie)), w.session("alice")
+	cookie := w.A.Post("/api/v1/session", body{"code": w.code("alice")}).Is(http.StatusOK).Cookie()
+	laptop, phone := w.A.With("Cookie", cookie), w.session("alice")
 	ofLaptop, ofPhone := laptop.At(w.B.URL).Listen(), phone.At(w.B.URL).Listen()
 
 	reply := laptop.Delete("/api/v1/session").Is(http.StatusNoContent)

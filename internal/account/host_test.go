@@ -40,7 +40,7 @@ func TestHostsAuthenticatorTurnsTheBuiltInRoutesOff(t *testing.T) {
 func TestHostsDirectoryAloneCanDisableAJWTsUser(t *testing.T) {
 	t.Parallel()
 	database := dbtest.New(t)
-	config := apitest.Hosted(t, database, intray.Config{JWT: intray.JWT{Secret: jwtSecret + "\r\n"}})
+	config := apitest.Hosted(t, database, intray.Config{JWT: intray.JWT{Secret: apitest.JWTSecret + "\r\n"}})
 	config.Authenticator = nil
 	w := world{Pair: &apitest.Pair{DB: database, A: apitest.Start(t, database.URL, config)}, t: t}
 	_, err := database.Pool.Exec(t.Context(), "INSERT INTO person VALUES ('alice')")
@@ -65,11 +65,11 @@ func TestWrongSettingIsNamed(t *testing.T) {
 	}{
 		{intray.Config{JWT: intray.JWT{Secret: "short"}}, "JWT.Secret", "32"},
 		{intray.Config{JWT: intray.JWT{Secret: "\n"}}, "JWT.Secret", "32"},
-		{intray.Config{JWT: intray.JWT{Secret: "-----BEGIN PUBLIC KEY-----\n" + jwtSecret}}, "JWT.Secret", "JWKS"},
+		{intray.Config{JWT: intray.JWT{Secret: "-----BEGIN PUBLIC KEY-----\n" + apitest.JWTSecret}}, "JWT.Secret", "JWKS"},
 		{intray.Config{JWT: intray.JWT{JWKSURL: "http://example.com/jwks"}}, "JWT.JWKSURL", "https"},
 		{intray.Config{JWT: intray.JWT{JWKSURL: "example.com/jwks"}}, "JWT.JWKSURL", "https"},
 		{intray.Config{JWT: intray.JWT{Issuer: "app"}}, "JWT.Issuer", "no effect"},
-		{intray.Config{JWT: intray.JWT{Secret: jwtSecret}, Authenticator: apitest.Host{}}, "JWT", "only one"},
+		{intray.Config{JWT: intray.JWT{Secret: apitest.JWTSecret}, Authenticator: apitest.Host{}}, "JWT", "only one"},
 		{intray.Config{TrustedProxies: []string{"nginx"}}, "TrustedProxies", "10.0.0.0/8"},
 	} {
 		_, err := intray.New(pool, c.config)

@@ -2,14 +2,13 @@ package account_test
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/intray-go/intray/internal/apitest"
 	"github.com/intray-go/intray/internal/dbtest"
 	"github.com/intray-go/intray/internal/installed"
 	"github.com/intray-go/intray/internal/manual"
@@ -25,15 +24,13 @@ func TestSamplesInTheManualWork(t *testing.T) {
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "sign.mjs"), []byte(samples("js")), 0o600))
 	program, err := replica.Build(t.Context(), dir)
 	require.NoError(t, err)
-	program = program.With("INTRAY_DATABASE_URL="+dbtest.New(t).URL, "INTRAY_JWT_SECRET="+jwtSecret)
+	program = program.With("INTRAY_DATABASE_URL="+dbtest.New(t).URL, "INTRAY_JWT_SECRET="+apitest.JWTSecret)
 	server, err := program.Serve(t.Context())
 	require.NoError(t, err)
 	defer server.Kill()
 
-	shell := exec.CommandContext(t.Context(), "sh", "-euc", samples("sh"))
+	shell := program.With("INTRAY_URL="+server.URL).Shell("sh").Command(t.Context(), "-euc", samples("sh"))
 	shell.Dir = dir
-	shell.Env = slices.Concat(os.Environ(), program.Env,
-		[]string{"INTRAY_URL=" + server.URL, "NO_PROXY=*", "PATH=" + dir + string(os.PathListSeparator) + os.Getenv("PATH")})
 	out, err := shell.CombinedOutput()
 	require.NoError(t, err, string(out))
 	for _, printed := range []string{

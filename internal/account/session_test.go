@@ -43,7 +43,7 @@ func TestLinkWorksOnceAndForAnHour(t *testing.T) {
 
 func TestSecretWorksOnlyInItsOwnPlace(t *testing.T) {
 	w := start(t)
-	cookie := cookiePair(w.A.Post("/api/v1/session", body{"code": w.code("alice")}).Header.Get("Set-Cookie"))
+	cookie := w.A.Post("/api/v1/session", body{"code": w.code("alice")}).Cookie()
 	name, session, _ := strings.Cut(cookie, "=")
 	made, err := account.AddToken(t.Context(), w.pool, "alice", "script", nil)
 	require.NoError(t, err)

@@ -171,7 +171,7 @@ func (w world) open(opener apitest.Client, requester string) approval.Operation 
 
 func (w world) approve(op approval.Operation) approval.Operation {
 	w.t.Helper()
-	w.browser("bob").Post(operations+"/"+op.ID+"/decision", body{"vote": "approve", "paramsHash": op.ParamsHash}).Is(http.StatusOK)
+	w.browser("bob").Vote(op, approval.Approve, "").Is(http.StatusOK)
 	return op
 }
 

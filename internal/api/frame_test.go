@@ -71,7 +71,7 @@ func TestFrame(t *testing.T) {
 
 	run("a credential in a query string is not accepted", func(t *testing.T, w world) {
 		queries := []string{w.cookies["alice"]}
-		for _, token := range []string{w.scripts["alice"], w.sign("alice"), w.sources["ci"]} {
+		for _, token := range []string{w.scripts["alice"], apitest.JWT("alice", nil), w.sources["ci"]} {
 			queries = append(queries, "access_token="+token+"&token="+token+"&authorization=Bearer+"+token)
 		}
 		for _, op := range w.doc.operations {

@@ -3,11 +3,8 @@ package api_test
 import (
 	"crypto/rand"
 	"net/http"
-	"strings"
 	"testing"
-	"time"
 
-	"github.com/golang-jwt/jwt/v5"
 	"github.com/stretchr/testify/require"
 
 	"github.com/intray-go/intray"
@@ -25,7 +22,6 @@ func TestMain(m *testing.M) { dbtest.Main(m) }
 type body = apitest.Body
 
 const (
-	jwtSecret    = "a secret of thirty-two bytes, or more"
 	listedOrigin = "https://app.example.com"
 	// private is in all that belongs to alice and to the source "ci".
 	private = "for-alices-eyes-only"
@@ -47,7 +43,7 @@ type world struct {
 
 func start(t testing.TB) world {
 	t.Helper()
-	replica := apitest.Start(t, dbtest.New(t).URL, intray.Config{JWT: intray.JWT{Secret: jwtSecret}, AllowedOrigins: []string{listedOrigin}})
+	replica := apitest.Start(t, dbtest.New(t).URL, intray.Config{JWT: intray.JWT{Secret: apitest.JWTSecret}, AllowedOrigins: []string{listedOrigin}})
 	w := world{replica, t, db.NewPool(replica.Pool), fetchDocument(t, replica.Client), map[string]string{}, map[string]string{}, map[string]string{}}
 	for user, permissions := range map[string][]string{
 		"alice": {"*"}, "dora": {"*"}, "rita": {"operation:request"}, "bob": {"operation:approve"}, "oscar": {},
@@ -97,29 +93,18 @@ func (w world) code(user string) string {
 	w.t.Helper()
 	link, err := account.NewLink(w.t.Context(), w.pool, w.URL, user)
 	require.NoError(w.t, err)
-	_, code, _ := strings.Cut(link, "#code=")
-	return code
+	return apitest.LinkCode(link)
 }
 
 // signIn returns the Cookie header of a new session.
 func (w world) signIn(user string) string {
 	w.t.Helper()
-	reply := w.Post("/api/v1/session", body{"code": w.code(user)}).Is(http.StatusOK)
-	cookie, _, _ := strings.Cut(reply.Header.Get("Set-Cookie"), ";")
-	return cookie
-}
-
-func (w world) sign(user string) string {
-	w.t.Helper()
-	claims := jwt.MapClaims{"sub": user, "aud": "intray", "iat": time.Now().Unix(), "exp": time.Now().Add(time.Hour).Unix()}
-	token, err := jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString([]byte(jwtSecret))
-	require.NoError(w.t, err)
-	return token
+	return w.Post("/api/v1/session", body{"code": w.code(user)}).Is(http.StatusOK).Cookie()
 }
 
 func (w world) browser(user string) apitest.Client { return w.With("Cookie", w.cookies[user]) }
 func (w world) script(user string) apitest.Client  { return w.Bearer(w.scripts[user]) }
-func (w world) page(user string) apitest.Client    { return w.Bearer(w.sign(user)) }
+func (w world) page(user string) apitest.Client    { return w.Bearer(apitest.JWT(user, nil)) }
 func (w world) source(name string) apitest.Client  { return w.Bearer(w.sources[name]) }
 
 // item has "ci" give alice an item with the key "k", and returns its id.

@@ -8,15 +8,12 @@ import (
 	"io"
 	"net/http"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/intray-go/intray/approval"
 	"github.com/intray-go/intray/internal/item"
 )
-
-// Patience is how long a test waits for something that must happen.
-const Patience = 30 * time.Second
 
 // Body is a JSON object. A body may also be any other value, or a string that is sent as it is.
 type Body = map[string]any
@@ -124,6 +121,12 @@ func (c Client) Unread() int {
 	return As[struct{ Unread int }](c.Get("/api/v1/inbox/count").Is(http.StatusOK)).Unread
 }
 
+// Vote sends the caller's vote on the operation as it was shown.
+func (c Client) Vote(op approval.Operation, choice approval.Choice, reason string) Reply {
+	c.t.Helper()
+	return c.Post("/api/v1/held-operations/"+op.ID+"/decision", Body{"vote": choice, "paramsHash": op.ParamsHash, "reason": reason})
+}
+
 // Reply is a server's answer.
 type Reply struct {
 	t      testing.TB
@@ -168,12 +171,4 @@ func As[T any](r Reply) (value T) {
 	r.t.Helper()
 	require.NoError(r.t, json.Unmarshal([]byte(r.Body), &value), r.Body)
 	return value
-}
-
-// Eventually polls for a state that no signal announces.
-func Eventually(t testing.TB, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(Patience); !holds(); time.Sleep(10 * time.Millisecond) {
-		require.True(t, time.Now().Before(deadline), "still waiting until %s", what)
-	}
 }

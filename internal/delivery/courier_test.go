@@ -126,7 +126,7 @@ func TestChangesOfAnOperationGoInOrderToTheChannelsThatAsk(t *testing.T) {
 		return errDown
 	}), errDown)
 	op := w.request()
-	w.alice.Post("/api/v1/held-operations/"+op.ID+"/decision", body{"vote": "approve", "paramsHash": op.ParamsHash}).Is(http.StatusOK)
+	w.alice.Vote(op, approval.Approve, "").Is(http.StatusOK)
 	_, err := w.ci.Cancel(t.Context(), op.ID)
 	require.NoError(t, err)
 

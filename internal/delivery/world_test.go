@@ -53,14 +53,9 @@ func (l line) Send(ctx context.Context, message away.Message) error {
 }
 
 // ring waits for a call, and leaves it unanswered.
-func (l line) ring() (c call) {
+func (l line) ring() call {
 	l.t.Helper()
-	select {
-	case c = <-l.calls:
-	case <-time.After(apitest.Patience):
-		require.FailNow(l.t, "nothing was sent")
-	}
-	return c
+	return apitest.Receive(l.t, l.calls)
 }
 
 // take accepts the next message.

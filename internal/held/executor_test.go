@@ -49,7 +49,7 @@ func TestExactlyOneReplicaRunsEachApprovedOperation(t *testing.T) {
 	w.execute(record(runs), w.A, w.B)
 	for range 12 {
 		op := w.approvedRefund("Refund")
-		ran := receive(t, runs)
+		ran := apitest.Receive(t, runs)
 		require.Equal(t, []any{op.ID, `{"cents":90000}`, approval.Executing}, []any{ran.ID, string(ran.Params), ran.State})
 		require.Equal(t, []string{"held/billing", "voted/bob", "approved/bob", "executing/billing", "succeeded/billing"}, events(w.reaches(op, approval.Succeeded)))
 	}
@@ -68,7 +68,7 @@ func TestWhatWasApprovedWhileAllWereDownRunsAtTheNextStart(t *testing.T) {
 	require.ErrorContains(t, billing.Execute("refund.send", record(runs)), "already has an executor")
 	require.ErrorContains(t, billing.Execute("Refund", record(runs)), "lower-case")
 	require.NoError(t, tray.Start(t.Context()))
-	require.Equal(t, op.ID, receive(t, runs).ID)
+	require.Equal(t, op.ID, apitest.Receive(t, runs).ID)
 	require.NoError(t, tray.Stop(t.Context()))
 	require.Equal(t, approval.Succeeded, w.now(op).State)
 }
@@ -89,7 +89,7 @@ func TestAnExecutorIgnoresWhatItsPluginDidNotOpen(t *testing.T) {
 		ok(approve(w.bob, op))
 	}
 	// An executor takes the oldest first, so it has passed them over by now.
-	require.Equal(t, w.approvedRefund("Its own").ID, receive(t, runs).ID)
+	require.Equal(t, w.approvedRefund("Its own").ID, apitest.Receive(t, runs).ID)
 	for _, op := range ignored {
 		require.Equal(t, approval.Approved, w.now(op).State)
 	}
@@ -120,7 +120,7 @@ func TestAnExecutorWaitsOutAFailingProviderAndObeysARefusal(t *testing.T) {
 	runs := make(chan approval.Operation, 10)
 	w.execute(record(runs), w.A)
 	w.reaches(w.approvedRefund("refused"), approval.Refused)
-	require.Equal(t, w.approvedRefund("delayed").ID, receive(t, runs).ID)
+	require.Equal(t, w.approvedRefund("delayed").ID, apitest.Receive(t, runs).ID)
 }
 
 func TestStopWaitsForARunningExecutorWhichMayStillPost(t *testing.T) {
@@ -133,14 +133,14 @@ func TestStopWaitsForARunningExecutorWhichMayStillPost(t *testing.T) {
 		return err
 	}, w.A)
 	op := w.approvedRefund("Refund")
-	receive(t, began)
+	apitest.Receive(t, began)
 	stopped, stream := make(chan error, 1), w.A.As("erin").Listen()
 	go func() { stopped <- w.A.Tray.Stop(t.Context()) }()
 	stream.Ends("reconnect")
 	late := w.approvedRefund("Too late for this replica")
 	require.Empty(t, stopped)
 	close(proceed)
-	require.NoError(t, receive(t, stopped))
+	require.NoError(t, apitest.Receive(t, stopped))
 	require.Equal(t, []approval.State{approval.Succeeded, approval.Approved}, []approval.State{w.now(op).State, w.now(late).State})
 }
 
@@ -153,7 +153,7 @@ func TestAHungExecutorCannotHoldStopUpAndIsNeverRunAgain(t *testing.T) {
 		return nil
 	}, w.A)
 	op := w.approvedRefund("Hangs")
-	receive(t, began)
+	apitest.Receive(t, began)
 	runs := make(chan approval.Operation, 10)
 	w.execute(record(runs), w.B)
 
@@ -162,7 +162,7 @@ func TestAHungExecutorCannotHoldStopUpAndIsNeverRunAgain(t *testing.T) {
 	require.ErrorIs(t, w.A.Tray.Stop(ctx), context.DeadlineExceeded)
 	w.age(op, time.Minute) // in case the stopping replica had no time to say so
 	w.reaches(op, approval.OutcomeUnknown)
-	require.Equal(t, w.approvedRefund("Next").ID, receive(t, runs).ID)
+	require.Equal(t, w.approvedRefund("Next").ID, apitest.Receive(t, runs).ID)
 }
 
 func TestAnExecutorAndARemoteRunnerKeepTheirLeases(t *testing.T) {
@@ -189,7 +189,7 @@ func TestAnExecutorAndARemoteRunnerKeepTheirLeases(t *testing.T) {
 	go func() { approved <- runner.Await(t.Context(), func(error) {}) }()
 	renews(remote, aged)
 	ok(approve(w.bob, remote))
-	require.NoError(t, receive(t, approved))
+	require.NoError(t, apitest.Receive(t, approved))
 	require.NoError(t, runner.Claim(t.Context()))
 	claimed := w.leaseEnd(remote)
 	go runner.KeepLease(t.Context())

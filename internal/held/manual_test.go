@@ -10,6 +10,7 @@ import (
 
 	"github.com/intray-go/intray"
 	"github.com/intray-go/intray/approval"
+	"github.com/intray-go/intray/internal/apitest"
 )
 
 //nolint:errcheck // as the manual has it
@@ -37,5 +38,5 @@ func TestTheManualsGoSampleSendsTheRefund(t *testing.T) {
 		return err
 	}))
 	ok(approve(w.dave, op))
-	require.Equal(t, op.ID+`{"cents":90000}`, receive(t, sent))
+	require.Equal(t, op.ID+`{"cents":90000}`, apitest.Receive(t, sent))
 }

@@ -114,7 +114,7 @@ func TestWhatChangesWhileTheProviderThinksIsSeenAndNotHeldUp(t *testing.T) {
 	during := func(call func() apitest.Reply, meanwhile func()) (reply apitest.Reply) {
 		var caller sync.WaitGroup
 		caller.Go(func() { reply = call() })
-		receive(t, asked)
+		apitest.Receive(t, asked)
 		meanwhile()
 		proceed <- struct{}{}
 		caller.Wait()

@@ -165,11 +165,11 @@ func TestAWaitEndsWithTheHoldOnAnotherReplicaOrWhenItsOwnDrains(t *testing.T) {
 	require.GreaterOrEqual(t, time.Since(began), time.Second)
 	require.Empty(t, replies, "one vote of two does not end the wait")
 	ok(approve(w.carol, op))
-	require.Equal(t, approval.Approved, ok(receive(t, replies)).State)
+	require.Equal(t, approval.Approved, ok(apitest.Receive(t, replies)).State)
 
 	replies = wait(w.hold())
 	w.A.Tray.Drain()
-	require.Equal(t, approval.Held, ok(receive(t, replies)).State)
+	require.Equal(t, approval.Held, ok(apitest.Receive(t, replies)).State)
 }
 
 func TestALateApproverIsToldOfMoreOperationsAndClustersThanOneBatchHolds(t *testing.T) {

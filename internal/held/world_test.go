@@ -100,11 +100,11 @@ func (w world) running() approval.Operation {
 func path(op approval.Operation) string { return operations + "/" + op.ID }
 
 func approve(c apitest.Client, op approval.Operation) apitest.Reply {
-	return c.Post(path(op)+"/decision", body{"vote": "approve", "paramsHash": op.ParamsHash})
+	return c.Vote(op, approval.Approve, "")
 }
 
 func reject(c apitest.Client, op approval.Operation, reason string) apitest.Reply {
-	return c.Post(path(op)+"/decision", body{"vote": "reject", "paramsHash": op.ParamsHash, "reason": reason})
+	return c.Vote(op, approval.Reject, reason)
 }
 
 func cancel(c apitest.Client, op approval.Operation) apitest.Reply {
@@ -182,16 +182,6 @@ func events(op approval.Operation) (all []string) {
 }
 
 func lastMessage(op approval.Operation) string { return op.History[len(op.History)-1].Message }
-
-func receive[T any](t *testing.T, c <-chan T) (value T) {
-	t.Helper()
-	select {
-	case value = <-c:
-	case <-time.After(apitest.Patience):
-		require.FailNow(t, "nothing came")
-	}
-	return value
-}
 
 // provider holds everything for one vote, unless one of its functions says otherwise.
 type provider struct {

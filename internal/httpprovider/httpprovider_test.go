@@ -74,8 +74,8 @@ func TestAServiceDecidesChecksEachVoteAndChecksTheRun(t *testing.T) {
 	op := apitest.As[approval.Operation](ci.Post(operations, `{"operation":"deploy.run","summary":"Deploy","params":`+params+`}`).Is(http.StatusCreated))
 	require.Equal(t, 2, op.Quorum)
 	require.WithinDuration(t, op.CreatedAt.Add(10*time.Minute), *op.ExpiresAt, time.Minute)
-	vote := func(user, choice string) apitest.Reply {
-		return pair.B.As(user).Post(operations+"/"+op.ID+"/decision", apitest.Body{"vote": choice, "paramsHash": op.ParamsHash})
+	vote := func(user string, choice approval.Choice) apitest.Reply {
+		return pair.B.As(user).Vote(op, choice, "")
 	}
 	vote("bob", "approve").Problem(403, "vote_refused", "bob wrote it")
 	vote("carol", "reject").Is(http.StatusServiceUnavailable)

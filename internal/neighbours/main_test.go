@@ -2,9 +2,7 @@ package neighbours
 
 import (
 	"context"
-	"log"
 	"net"
-	"os"
 	"os/exec"
 	"strings"
 	"syscall"
@@ -13,7 +11,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/intray-go/intray/internal/apitest"
-	"github.com/intray-go/intray/internal/dbtest"
 	"github.com/intray-go/intray/internal/installed"
 	"github.com/intray-go/intray/internal/manual"
 	"github.com/intray-go/intray/internal/replica"
@@ -21,17 +18,7 @@ import (
 
 var intray replica.Program
 
-func TestMain(m *testing.M) {
-	dir, err := os.MkdirTemp("", "intray-neighbours-")
-	if err == nil {
-		intray, err = replica.Build(context.Background(), dir)
-	}
-	if err != nil {
-		log.Fatal(err)
-	}
-	defer os.RemoveAll(dir)
-	dbtest.Main(m)
-}
+func TestMain(m *testing.M) { apitest.Main(m, &intray) }
 
 // sample returns the manual's one code block that contains mark. Each pair of
 // replacements turns an address or path of the manual's into one of the test's.

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/cookiejar"
-	"strings"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
@@ -62,8 +61,7 @@ func newTeam(t *testing.T, program replica.Program, url string, transport *http.
 	}
 	m.ci = apitest.NewClient(t, url).Via(&http.Client{Transport: transport}).Bearer(m.token)
 	m.alice = apitest.NewClient(t, url).Via(m.browser)
-	_, code, _ := strings.Cut(m.link, "#code=")
-	m.alice.Post("/api/v1/session", apitest.Body{"code": code}).Is(http.StatusOK)
+	m.alice.SignIn(m.link)
 	return m
 }
 
@@ -86,7 +84,7 @@ func (m team) request() approval.Operation {
 func (m team) approveAndRun(op approval.Operation) {
 	m.t.Helper()
 	path := "/api/v1/held-operations/" + op.ID
-	m.alice.Post(path+"/decision", apitest.Body{"vote": "approve", "paramsHash": op.ParamsHash}).Is(http.StatusOK)
+	m.alice.Vote(op, approval.Approve, "").Is(http.StatusOK)
 	m.ci.Post(path+"/claim", apitest.Body{"claimId": "first"}).Is(http.StatusOK)
 	m.ci.Post(path+"/claim", apitest.Body{"claimId": "second"}).Is(http.StatusConflict)
 	m.ci.Post(path+"/heartbeat", apitest.Body{"claimId": "first"}).Is(http.StatusOK)

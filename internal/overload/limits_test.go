@@ -16,6 +16,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
+
+	"github.com/intray-go/intray/internal/manual"
 )
 
 // How a row of the table begins, and the package and constants behind its numbers.
@@ -84,9 +86,7 @@ var stated = map[string]string{
 
 func TestTheTableOfLimitsHasTheCodesNumbers(t *testing.T) {
 	t.Parallel()
-	page, err := os.ReadFile("../../docs/limits.md")
-	require.NoError(t, err)
-	rows := strings.Split(string(page), "\n")
+	rows := strings.Split(manual.Read(t, "docs/limits.md"), "\n")
 	for label, constants := range stated {
 		i := slices.IndexFunc(rows, func(row string) bool { return strings.HasPrefix(row, "| "+label) })
 		require.NotEqual(t, -1, i, "no row begins with %q", label)

@@ -1,10 +1,8 @@
 package overload
 
 import (
-	"context"
 	"flag"
 	"fmt"
-	"log"
 	"net/http"
 	"os"
 	"runtime/debug"
@@ -13,7 +11,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/golang-jwt/jwt/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
@@ -28,8 +25,6 @@ import (
 	"github.com/intray-go/intray/internal/source"
 )
 
-const jwtSecret = "a secret that only these tests know"
-
 var (
 	full    = flag.Bool("full", false, "run at the full size")
 	program replica.Program
@@ -38,17 +33,9 @@ var (
 type body = apitest.Body
 
 func TestMain(m *testing.M) {
-	dir, err := os.MkdirTemp("", "intray-overload-")
-	if err == nil {
-		program, err = replica.Build(context.Background(), dir)
-	}
-	if err != nil {
-		log.Fatal(err)
-	}
-	defer os.RemoveAll(dir)
 	// Some tests mostly wait for a limit to pass, and must not keep the others waiting. A flag overrides this.
 	_ = flag.Set("test.parallel", "12")
-	dbtest.Main(m)
+	apitest.Main(m, &program)
 }
 
 func size[T any](small, large T) T {
@@ -75,7 +62,7 @@ func newSite(t *testing.T) *site { return siteOn(t, dbtest.New(t)) }
 
 func siteOn(t *testing.T, database *dbtest.DB, settings ...string) *site {
 	s := &site{t: t, pool: database.Pool}
-	s.program = program.With("INTRAY_DATABASE_URL="+database.URL, "INTRAY_JWT_SECRET="+jwtSecret).With(settings...)
+	s.program = program.With("INTRAY_DATABASE_URL="+database.URL, "INTRAY_JWT_SECRET="+apitest.JWTSecret).With(settings...)
 	s.Replica = s.serve()
 	s.Client = apitest.NewClient(t, s.URL)
 
@@ -122,11 +109,7 @@ func (s *site) serve() *replica.Replica {
 	return r
 }
 
-func tokenOf(user string) string {
-	claims := jwt.MapClaims{"sub": user, "aud": "intray", "exp": time.Now().Add(time.Hour).Unix()}
-	token, _ := jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString([]byte(jwtSecret)) // cannot fail with a []byte
-	return token
-}
+func tokenOf(user string) string { return apitest.JWT(user, nil) }
 
 func (s *site) exec(statement string, args ...any) {
 	s.t.Helper()

@@ -44,6 +44,13 @@ func (p Program) With(env ...string) Program {
 	return p
 }
 
+// Shell returns a shell, such as "bash", that has the program's settings and finds it on PATH.
+func (p Program) Shell(name string) Program {
+	shell := p.With("PATH="+filepath.Dir(p.Path)+string(filepath.ListSeparator)+os.Getenv("PATH"), "NO_PROXY=*")
+	shell.Path = name
+	return shell
+}
+
 // Command prepares a run for a caller that needs its pipes or its exit status.
 // It inherits none of intray's settings but the choice of PostgreSQL, and on
 // Linux it dies with this process.

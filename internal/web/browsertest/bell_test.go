@@ -2,12 +2,13 @@ package browsertest
 
 import (
 	"net/http"
-	"os"
 	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/intray-go/intray/internal/manual"
 )
 
 func TestTheBellFitsItsHost(t *testing.T) {
@@ -138,13 +139,12 @@ func TestMarkupInAnyFieldIsShownAsText(t *testing.T) {
 
 func TestTheSamplesInTheManualWork(t *testing.T) {
 	t.Parallel()
-	manual, err := os.ReadFile("../../../docs/bell.md")
-	require.NoError(t, err)
+	page := manual.Read(t, "docs/bell.md")
 	samples := map[string]string{}
-	for _, found := range regexp.MustCompile("(?s)```html title=\"(\\w+)\"\r?\n(.*?)```").FindAllStringSubmatch(string(manual), -1) {
+	for _, found := range regexp.MustCompile("(?s)```html title=\"(\\w+)\"\r?\n(.*?)```").FindAllStringSubmatch(page, -1) {
 		samples[found[1]] = strings.ReplaceAll(found[2], `"/intray/`, `"`+prefix+`/`)
 	}
-	require.Len(t, samples, strings.Count(string(manual), "```html"), "every sample has a title to be tested by")
+	require.Len(t, samples, strings.Count(page, "```html"), "every sample has a title to be tested by")
 
 	s := newSite(t)
 	s.HandleFunc("/my/intray-token", func(w http.ResponseWriter, _ *http.Request) {

@@ -15,13 +15,12 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/golang-jwt/jwt/v5"
+	"github.com/intray-go/intray/internal/apitest"
 )
 
 const (
-	prefix    = "/tools/intray"
-	jwtSecret = "thirty-two bytes or more, for tests"
-	bellTag   = `<script type="module" src="` + prefix + `/bell.js"></script>`
+	prefix  = "/tools/intray"
+	bellTag = `<script type="module" src="` + prefix + `/bell.js"></script>`
 
 	strictPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self'; " +
 		"require-trusted-types-for 'script'; trusted-types lit-html"
@@ -87,12 +86,8 @@ func (h *host) addPage(path, markup string) {
 func (h *host) token(user string) string {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	claims := jwt.MapClaims{"sub": user, "aud": "intray", "exp": time.Now().Add(h.tokenLife).Unix()}
-	token, err := jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString([]byte(jwtSecret))
-	if err != nil {
-		panic(err)
-	}
-	return token
+	// With no iat, a user who is signed out stays so.
+	return apitest.JWT(user, object{"exp": time.Now().Add(h.tokenLife).Unix(), "iat": nil})
 }
 
 func (h *host) intercept(w http.ResponseWriter, r *http.Request) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"log"
-	"os"
 	"os/exec"
 	"slices"
 	"testing"
@@ -12,7 +11,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"github.com/intray-go/intray/internal/dbtest"
+	"github.com/intray-go/intray/internal/apitest"
 	"github.com/intray-go/intray/internal/replica"
 )
 
@@ -37,14 +36,6 @@ func run(m *testing.M) error {
 		m.Run() // each test says what it lacks
 		return nil
 	}
-	dir, err := os.MkdirTemp("", "intray-browser")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(dir)
-	if program, err = replica.Build(context.Background(), dir); err != nil {
-		return err
-	}
 
 	allocator, stop := chromedp.NewExecAllocator(context.Background(), slices.Concat(
 		chromedp.DefaultExecAllocatorOptions[:],
@@ -67,7 +58,7 @@ func run(m *testing.M) error {
 	if err := chromedp.Do(chromium); err != nil {
 		return fmt.Errorf("start chromium: %w", err)
 	}
-	dbtest.Main(m)
+	apitest.Main(m, &program)
 	return nil
 }
 

@@ -44,7 +44,7 @@ func newSite(t testing.TB, settings ...string) *site {
 		"INTRAY_PUBLIC_URL="+s.origin+prefix,
 		"INTRAY_APP_URL="+s.origin+"/app",
 		"INTRAY_ALLOWED_ORIGINS="+s.other,
-		"INTRAY_JWT_SECRET="+jwtSecret,
+		"INTRAY_JWT_SECRET="+apitest.JWTSecret,
 	).With(settings...)
 	for range 2 {
 		ctx, cancel := context.WithTimeout(t.Context(), patience)
