@@ -38,6 +38,7 @@ func TestNodeAppPostsWhatItsOwnTokenThenReads(t *testing.T) {
 
 func TestTriggerFollowsTheTicketAndFailsTheStatementThatItCannotTellOf(t *testing.T) {
 	const role = "helpdesk_app"
+	installed.Program(t, "psql")
 	sh := startShell(t, "sql-trigger")
 	sh.run(manual.Samples(t, "examples/sql-trigger/README.md", "sh")[0] + "intray user add alice; intray user add bob")
 	alice, bob := sh.signIn("alice"), sh.signIn("bob")
@@ -86,6 +87,7 @@ func TestDeployScriptReleasesOnlyWhatIsApproved(t *testing.T) {
 
 func TestSQLPageGivesTheResultsAndErrorsThatItShows(t *testing.T) {
 	const page, role = "docs/sql.md", "billing_app"
+	installed.Program(t, "psql")
 	sh := startShell(t, ".")
 	sh.run(manual.Samples(t, page, "sh")[0] + `intray role set reviewer invoice:approve
 		for user in alice bob; do intray user add $user; intray grant $user reviewer --cluster eu-west; done`)
