@@ -7,7 +7,6 @@ import (
 	"go/doc"
 	"go/parser"
 	"go/token"
-	"os"
 	osexec "os/exec"
 	"path"
 	"path/filepath"
@@ -43,8 +42,7 @@ func packages(t *testing.T) (all []listedPackage) {
 	return all
 }
 
-// layers reads the table of packages in docs/architecture.md. A bare name there
-// is in internal, unless the module has a folder of that name.
+// layers reads the table of packages in docs/architecture.md.
 func layers(t *testing.T) map[string]int {
 	t.Helper()
 	_, section, _ := strings.Cut(manual.Read(t, "docs/architecture.md"), "## Packages")
@@ -55,9 +53,7 @@ func layers(t *testing.T) map[string]int {
 			rows[module] = i
 		}
 		for _, name := range regexp.MustCompile("`([^`]+)`").FindAllStringSubmatch(row[1], -1) {
-			if _, err := os.Stat(name[1]); err != nil {
-				name[1] = "internal/" + name[1]
-			}
+			require.DirExists(t, name[1])
 			rows[module+"/"+name[1]] = i
 		}
 	}
