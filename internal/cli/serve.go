@@ -158,8 +158,8 @@ func (s *server) serve(ctx context.Context, tray *intray.Tray, metricsHandler ht
 	s.logger.InfoContext(ctx, "serving", "address", s.listener.Addr().String(), "url", s.config.PublicURL, "version", version())
 
 	<-ctx.Done()
-	s.logger.InfoContext(ctx, "stopping")
 	tray.Drain()
+	s.logger.InfoContext(ctx, "stopping")
 	time.Sleep(s.StopDelay)
 	finishing, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopPatience)
 	defer cancel()
