@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"strings"
 
 	"github.com/intray-go/intray/access"
 	"github.com/intray-go/intray/inbox"
@@ -97,7 +96,7 @@ func (q Query) conditions() (conditions string, args []any, err error) {
 			conditions += " AND " + fmt.Sprintf(condition, fmt.Sprintf("$%d::text", 3+len(args)))
 		}
 	}
-	from, kind := strings.ToLower(strings.TrimSpace(q.Source)), strings.ToLower(strings.TrimSpace(q.Kind))
+	from, kind := check.Fold(q.Source), check.Fold(q.Kind)
 	severity, badSeverity := inbox.ParseSeverity(q.Severity)
 	if err := cmp.Or(check.OptionalName("source", from), check.OptionalName("kind", kind), badSeverity, check.Text("q", q.Search, maxSearch)); err != nil {
 		return "", nil, err

@@ -132,12 +132,8 @@ func (s *Store) findHolders(ctx context.Context, q access.Querier, of Holders) (
 		return nil, err
 	}
 	if len(holders) == 0 {
-		where := "everywhere"
-		if of.Cluster != "" {
-			where = "on cluster " + check.Quote(of.Cluster)
-		}
 		return nil, problem.New(http.StatusUnprocessableEntity, "no_holders",
-			"no enabled user holds %s %s; check its spelling, or grant a role that has it", check.Quote(of.Permission), where)
+			"no enabled user holds %s %s; check its spelling, or grant a role that has it", check.Quote(of.Permission), check.Where(of.Cluster))
 	}
 	return distinctUsers(slices.DeleteFunc(slices.Clone(holders), among(distinct(of.Exclude))))
 }

@@ -10,25 +10,25 @@ import (
 
 const (
 	sweepEvery = 2 * time.Second
-	sweepBatch = 250
+	sweepBatch = 100
 )
 
 // Jobs returns the purge of expired items and the waking of snoozed ones.
 func (s *Store) Jobs() []sweep.Job {
 	return []sweep.Job{
-		{Name: "purge items", Every: sweepEvery, Step: s.Purge},
-		{Name: "wake items", Every: sweepEvery, Step: s.Wake},
+		{Name: "purge items", Every: sweepEvery, Step: s.purge},
+		{Name: "wake items", Every: sweepEvery, Step: s.wakeDue},
 	}
 }
 
-// Purge deletes a batch of expired items. It signals the users who may still be
+// purge deletes a batch of expired items. It signals the users who may still be
 // looking at one; an item that expired long ago is on nobody's screen.
-func (s *Store) Purge(ctx context.Context) (more bool, err error) {
+func (s *Store) purge(ctx context.Context) (more bool, err error) {
 	return s.sweep(ctx, "DELETE FROM intray.inbox_item", "expires_at", "expires_at > now() - interval '1 hour'")
 }
 
-// Wake returns a batch of snoozed items that are due to the top of their lists.
-func (s *Store) Wake(ctx context.Context) (more bool, err error) {
+// wakeDue returns a batch of snoozed items that are due to the top of their lists.
+func (s *Store) wakeDue(ctx context.Context) (more bool, err error) {
 	return s.sweep(ctx, "UPDATE intray.inbox_item SET "+wake, "snoozed_until", "true")
 }
 

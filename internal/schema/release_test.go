@@ -69,11 +69,9 @@ func useRestored(t *testing.T, replica *apitest.Replica) {
 	require.Equal(t, []string{"Again", "Settled"}, alice.Titles(""))
 
 	signedIn := replica.Post("/api/v1/session", apitest.Body{"user": "bob", "password": dumpPassword}).Is(http.StatusOK)
-	cookie, err := http.ParseSetCookie(signedIn.Header.Get("Set-Cookie"))
-	require.NoError(t, err)
-	bob := replica.With("Cookie", cookie.Name+"="+cookie.Value)
+	bob := replica.With("Cookie", signedIn.Cookie())
 	op := apitest.As[struct{ Items []approval.Operation }](bob.Get("/api/v1/held-operations?scope=decidable")).Items[0]
-	voted := bob.Post("/api/v1/held-operations/"+op.ID+"/decision", apitest.Body{"vote": "approve", "paramsHash": op.ParamsHash})
+	voted := bob.Vote(op, approval.Approve, "")
 	require.Equal(t, approval.Approved, apitest.As[approval.Operation](voted.Is(http.StatusOK)).State)
 }
 
