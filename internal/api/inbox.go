@@ -3,6 +3,7 @@ package api
 import (
 	"time"
 
+	"github.com/intray-go/intray/inbox"
 	"github.com/intray-go/intray/internal/item"
 	"github.com/intray-go/intray/problem"
 )
@@ -18,7 +19,7 @@ func (s *Server) inboxRoutes() []route {
 	}
 }
 
-func (s *Server) listItems(c *call, query item.Query) (item.Page, error) {
+func (s *Server) listItems(c *call, query inbox.Query) (inbox.Page, error) {
 	return s.Items.List(c, c.person.User, query)
 }
 

@@ -9,8 +9,8 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/intray-go/intray/approval"
+	"github.com/intray-go/intray/inbox"
 	"github.com/intray-go/intray/internal/held"
-	"github.com/intray-go/intray/internal/item"
 )
 
 const schemaPrefix = "#/components/schemas/"
@@ -21,7 +21,7 @@ type schemas struct{ huma.Registry }
 func newSchemas() *schemas {
 	// Names that are clear only beside their package's.
 	names := map[reflect.Type]string{
-		reflect.TypeFor[item.Page]():      "ItemPage",
+		reflect.TypeFor[inbox.Page]():     "ItemPage",
 		reflect.TypeFor[held.Page]():      "OperationPage",
 		reflect.TypeFor[held.Request]():   "OperationRequest",
 		reflect.TypeFor[held.Report]():    "RunReport",

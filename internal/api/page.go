@@ -6,13 +6,12 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/intray-go/intray/inbox"
-	"github.com/intray-go/intray/internal/item"
 )
 
 // appendPage writes what json.Marshal would, without reflection: every frame
 // ends in a refetch of this reply. Data is copied and not parsed, so no JSON
 // that PostgreSQL accepted can fail a list.
-func appendPage(out []byte, page item.Page) []byte {
+func appendPage(out []byte, page inbox.Page) []byte {
 	out = append(out, `{"items":[`...)
 	for i := range page.Items {
 		if i > 0 {

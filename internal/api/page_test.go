@@ -10,7 +10,6 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/intray-go/intray/inbox"
-	"github.com/intray-go/intray/internal/item"
 )
 
 // Items are drawn by reflection, so a field that the encoder has not heard of fails this.
@@ -21,7 +20,7 @@ func TestPageEncoderWritesWhatMarshalWould(t *testing.T) {
 		return time.UnixMicro(rapid.Int64Range(0, 1<<55).Draw(t, "time")).In(zone)
 	})
 	data := rapid.SampledFrom([][]byte{nil, []byte(`{}`), []byte(`{"n":1e5000,"s":"\u0041<\/é>","a":[1.50,null]}`)})
-	pages := rapid.MakeCustom[item.Page](rapid.MakeConfig{
+	pages := rapid.MakeCustom[inbox.Page](rapid.MakeConfig{
 		Types:  map[reflect.Type]*rapid.Generator[any]{reflect.TypeFor[time.Time](): times.AsAny()},
 		Fields: map[reflect.Type]map[string]*rapid.Generator[any]{reflect.TypeFor[inbox.Item](): {"Data": data.AsAny()}},
 	})

@@ -1,6 +1,9 @@
 package api
 
-import "github.com/intray-go/intray/internal/delivery"
+import (
+	"github.com/intray-go/intray/inbox"
+	"github.com/intray-go/intray/internal/delivery"
+)
 
 func (s *Server) preferenceRoutes() []route {
 	return []route{
@@ -9,10 +12,10 @@ func (s *Server) preferenceRoutes() []route {
 	}
 }
 
-func (s *Server) getPreferences(c *call, _ none) (delivery.Preferences, error) {
+func (s *Server) getPreferences(c *call, _ none) (inbox.Preferences, error) {
 	return delivery.PreferencesOf(c, s.Pool, c.person.User)
 }
 
-func (s *Server) setPreferences(c *call, change delivery.PreferenceChange) (delivery.Preferences, error) {
+func (s *Server) setPreferences(c *call, change inbox.PreferenceChange) (inbox.Preferences, error) {
 	return delivery.SetPreferences(c, s.Pool, c.person.User, change)
 }

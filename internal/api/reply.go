@@ -11,7 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/intray-go/intray/internal/item"
+	"github.com/intray-go/intray/inbox"
 )
 
 // Header values that all replies share. They have no spare capacity, so an append copies them.
@@ -53,7 +53,7 @@ func writeReply(c *call, status int, reply any) error {
 func writeJSON(c *call, status int, contentType []string, reply any) error {
 	body := buffers.Get().(*bytes.Buffer)
 	defer recycle(body)
-	if page, ok := reply.(item.Page); ok {
+	if page, ok := reply.(inbox.Page); ok {
 		body.Write(appendPage(body.AvailableBuffer(), page))
 	} else if err := json.MarshalWrite(body, reply, replyOptions); err != nil {
 		return err

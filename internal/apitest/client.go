@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/intray-go/intray/approval"
-	"github.com/intray-go/intray/internal/item"
+	"github.com/intray-go/intray/inbox"
 )
 
 // Body is a JSON object. A body may also be any other value, or a string that is sent as it is.
@@ -100,9 +100,9 @@ func (c Client) send(method, path string, body any) *http.Response {
 }
 
 // List returns the page of the caller's inbox for a query string such as "unread=true".
-func (c Client) List(query string) item.Page {
+func (c Client) List(query string) inbox.Page {
 	c.t.Helper()
-	return As[item.Page](c.Get("/api/v1/inbox?" + query).Is(http.StatusOK))
+	return As[inbox.Page](c.Get("/api/v1/inbox?" + query).Is(http.StatusOK))
 }
 
 // Titles returns the titles of [Client.List].

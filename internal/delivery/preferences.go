@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/intray-go/intray/access"
+	"github.com/intray-go/intray/inbox"
 	"github.com/intray-go/intray/internal/bus"
 	"github.com/intray-go/intray/internal/check"
 	"github.com/intray-go/intray/internal/db"
@@ -14,29 +15,11 @@ import (
 
 const maxMutes = 500
 
-// Preferences are what a user has chosen to hear of.
-type Preferences struct {
-	Muted []Mute `json:"muted" doc:"Notices that arrive already read, and are never sent on."`
-	Email bool   `json:"email" doc:"What stays unread is sent by mail, where mail is set up."`
-}
-
-// Mute names all of a source's notices, or those of one kind.
-type Mute struct {
-	Source string `json:"source"`
-	Kind   string `json:"kind,omitempty" doc:"Left out for all of the source's kinds."`
-}
-
-// PreferenceChange replaces the preferences that it names, and keeps the others.
-type PreferenceChange struct {
-	Muted []Mute `json:"muted,omitempty" doc:"The whole list, of up to 500. Left out, it stays as it is."`
-	Email *bool  `json:"email,omitempty" doc:"Left out, it stays as it is."`
-}
-
 // PreferencesOf returns the user's preferences, with the mutes sorted.
-func PreferencesOf(ctx context.Context, q access.Querier, user string) (Preferences, error) {
-	p := Preferences{Muted: []Mute{}}
+func PreferencesOf(ctx context.Context, q access.Querier, user string) (inbox.Preferences, error) {
+	p := inbox.Preferences{Muted: []inbox.Mute{}}
 	err := db.Each(ctx, q, func(row access.Row) error {
-		var mute Mute
+		var mute inbox.Mute
 		err := row.Scan(&p.Email, &mute.Source, &mute.Kind)
 		if mute.Source != "" {
 			p.Muted = append(p.Muted, mute)
@@ -49,7 +32,7 @@ func PreferencesOf(ctx context.Context, q access.Querier, user string) (Preferen
 }
 
 // SetPreferences applies the change, signals the user's streams, and returns the result.
-func SetPreferences(ctx context.Context, pool *db.Pool, user string, change PreferenceChange) (p Preferences, err error) {
+func SetPreferences(ctx context.Context, pool *db.Pool, user string, change inbox.PreferenceChange) (p inbox.Preferences, err error) {
 	sources, kinds, err := cleanMutes(change.Muted)
 	if err != nil {
 		return p, err
@@ -83,7 +66,7 @@ func replaceMutes(ctx context.Context, q access.Querier, user string, sources, k
 }
 
 // cleanMutes forgives letter case and stray spaces, since people type these names.
-func cleanMutes(mutes []Mute) (sources, kinds []string, err error) {
+func cleanMutes(mutes []inbox.Mute) (sources, kinds []string, err error) {
 	if len(mutes) > maxMutes {
 		return nil, nil, problem.Invalid("muted has %d entries and the limit is %d; mute whole sources instead of their kinds", len(mutes), maxMutes)
 	}

@@ -12,7 +12,6 @@ import (
 	"github.com/intray-go/intray"
 	"github.com/intray-go/intray/inbox"
 	"github.com/intray-go/intray/internal/apitest"
-	"github.com/intray-go/intray/internal/delivery"
 )
 
 const preferences = "/api/v1/me/preferences"
@@ -81,6 +80,6 @@ func TestRacingChangesNeverMixTheirLists(t *testing.T) {
 	}
 	racers.Wait()
 	for _, reply := range slices.Concat(replies, []apitest.Reply{alice.Get(preferences)}) {
-		require.Len(t, apitest.As[delivery.Preferences](reply.Is(http.StatusOK)).Muted, 1)
+		require.Len(t, apitest.As[inbox.Preferences](reply.Is(http.StatusOK)).Muted, 1)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/intray-go/intray/access"
+	"github.com/intray-go/intray/inbox"
 	"github.com/intray-go/intray/internal/db"
 	"github.com/intray-go/intray/internal/secret"
 	"github.com/intray-go/intray/problem"
@@ -42,7 +43,7 @@ func Subscriber(ctx context.Context, q access.Querier, token string) (user strin
 func Unsubscribe(ctx context.Context, pool *db.Pool, token string) error {
 	user, err := Subscriber(ctx, pool, token)
 	if err == nil {
-		_, err = SetPreferences(ctx, pool, user, PreferenceChange{Email: new(false)})
+		_, err = SetPreferences(ctx, pool, user, inbox.PreferenceChange{Email: new(false)})
 	}
 	return err
 }

@@ -7,9 +7,9 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/intray-go/intray/inbox"
 	"github.com/intray-go/intray/internal/db"
 	"github.com/intray-go/intray/internal/held"
-	"github.com/intray-go/intray/internal/item"
 )
 
 // view is something that a page shows, as lines of text, and the event on
@@ -24,7 +24,7 @@ var views = []view{
 	{
 		"inbox", "GET /api/v1/inbox",
 		func(w *world, a answer) (lines []string) {
-			for _, it := range decode[item.Page](w, a).Items {
+			for _, it := range decode[inbox.Page](w, a).Items {
 				lines = append(lines, fmt.Sprintf("%s, read: %t", it.Title, it.ReadAt != nil))
 			}
 			return lines

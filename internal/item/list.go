@@ -21,25 +21,6 @@ const (
 	CountCap = 100
 )
 
-// Query selects a page of one user's items.
-type Query struct {
-	Limit    *int   `query:"limit" doc:"1 to 100; 20 by default."`
-	Before   string `query:"before" doc:"The next of the previous page."`
-	Unread   bool   `query:"unread" doc:"Keep only unread items."`
-	Snoozed  bool   `query:"snoozed" doc:"List the snoozed items instead."`
-	Source   string `query:"source"`
-	Kind     string `query:"kind"`
-	Severity string `query:"severity" doc:"info, success, warning or danger."`
-	Search   string `query:"q" doc:"Text to find in the title or body, in any letter case."`
-}
-
-// Page is some of a user's items, newest first.
-type Page struct {
-	Items []inbox.Item `json:"items"`
-	Next  *string      `json:"next" doc:"Pass as before for the next page. Null on the last."`
-	AsOf  string       `json:"asOf" doc:"Pass to read-all, which then leaves later items unread."`
-}
-
 type pageRequest struct {
 	user          string
 	before, limit int64
@@ -47,15 +28,15 @@ type pageRequest struct {
 
 // List returns a page of the user's items. Plain lists share round trips; a
 // filtered one may pass over many rows, so it goes alone.
-func (s *Store) List(ctx context.Context, user string, query Query) (Page, error) {
-	request, err := query.request(user)
+func (s *Store) List(ctx context.Context, user string, query inbox.Query) (inbox.Page, error) {
+	request, err := requestOf(user, query)
 	if err != nil {
-		return Page{}, err
+		return inbox.Page{}, err
 	}
-	conditions, args, err := query.conditions()
+	conditions, args, err := conditionsOf(query)
 	switch {
 	case err != nil:
-		return Page{}, err
+		return inbox.Page{}, err
 	case len(args) > 0 || query.Snoozed:
 		pages, err := s.pageFetcher(pageQuery(conditions), args...)(ctx, []pageRequest{request})
 		return pages[0], err
@@ -65,7 +46,7 @@ func (s *Store) List(ctx context.Context, user string, query Query) (Page, error
 	return s.allPages.Ask(ctx, request)
 }
 
-func (q Query) request(user string) (pageRequest, error) {
+func requestOf(user string, q inbox.Query) (pageRequest, error) {
 	r := pageRequest{user: user, before: math.MaxInt64, limit: defaultLimit}
 	if q.Limit != nil {
 		if r.limit = int64(*q.Limit); r.limit < 1 || r.limit > maxLimit {
@@ -81,8 +62,8 @@ func (q Query) request(user string) (pageRequest, error) {
 	return r, nil
 }
 
-// conditions returns SQL whose arguments follow the three of [pageQuery].
-func (q Query) conditions() (conditions string, args []any, err error) {
+// conditionsOf returns SQL whose arguments follow the three of [pageQuery].
+func conditionsOf(q inbox.Query) (conditions string, args []any, err error) {
 	conditions = awake
 	if q.Snoozed {
 		conditions = "snoozed_until IS NOT NULL"
@@ -97,7 +78,7 @@ func (q Query) conditions() (conditions string, args []any, err error) {
 		}
 	}
 	from, kind := check.Fold(q.Source), check.Fold(q.Kind)
-	severity, badSeverity := inbox.ParseSeverity(q.Severity)
+	severity, badSeverity := inbox.ParseSeverity(string(q.Severity))
 	if err := cmp.Or(check.OptionalName("source", from), check.OptionalName("kind", kind), badSeverity, check.Text("q", q.Search, maxSearch)); err != nil {
 		return "", nil, err
 	}
@@ -128,9 +109,9 @@ func pageQuery(conditions string) string {
 		) page`
 }
 
-func (s *Store) pageFetcher(query string, args ...any) func(context.Context, []pageRequest) ([]Page, error) {
-	return func(ctx context.Context, requests []pageRequest) ([]Page, error) {
-		pages := make([]Page, len(requests))
+func (s *Store) pageFetcher(query string, args ...any) func(context.Context, []pageRequest) ([]inbox.Page, error) {
+	return func(ctx context.Context, requests []pageRequest) ([]inbox.Page, error) {
+		pages := make([]inbox.Page, len(requests))
 		users, befores, limits := make([]string, len(requests)), make([]int64, len(requests)), make([]int64, len(requests))
 		for i, r := range requests {
 			users[i], befores[i], limits[i] = r.user, r.before, r.limit

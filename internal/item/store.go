@@ -10,6 +10,7 @@ import (
 	"strconv"
 
 	"github.com/intray-go/intray/access"
+	"github.com/intray-go/intray/inbox"
 	"github.com/intray-go/intray/internal/db"
 )
 
@@ -20,7 +21,7 @@ type Store struct {
 	inserter  *inserter
 	queue     *queue
 
-	allPages, unreadPages *db.Shared[pageRequest, Page]
+	allPages, unreadPages *db.Shared[pageRequest, inbox.Page]
 	counts                *db.Shared[string, int]
 }
 

@@ -42,7 +42,7 @@ func (s *Store) MarkUnread(ctx context.Context, user string, ids []string) (int,
 
 var snapshotPattern = regexp.MustCompile(`^\d{1,19}:\d{1,19}:(\d{1,19}(,\d{1,19})*)?$`)
 
-// MarkAllRead marks the user's unread list read. With the asOf of a [Page], it
+// MarkAllRead marks the user's unread list read. With the asOf of a page, it
 // leaves what had not committed when that page was fetched.
 func (s *Store) MarkAllRead(ctx context.Context, user, asOf string) (int, error) {
 	const which = owned + " AND " + unread + " AND " + awake

@@ -1,0 +1,31 @@
+package inbox
+
+// Query selects a page of one user's items. The zero Query is the newest 20.
+type Query struct {
+	// Limit is 1 to 100, or nil for 20.
+	Limit *int `query:"limit" doc:"1 to 100; 20 by default."`
+	// Before is the Next of the previous page.
+	Before string `query:"before" doc:"The next of the previous page."`
+	// Unread keeps only unread items.
+	Unread bool `query:"unread" doc:"Keep only unread items."`
+	// Snoozed lists the snoozed items, which are in no other list.
+	Snoozed bool `query:"snoozed" doc:"List the snoozed items instead."`
+
+	// These keep only the items that match, unless they are empty.
+	Source   string   `query:"source"`
+	Kind     string   `query:"kind"`
+	Severity Severity `query:"severity" doc:"info, success, warning or danger."`
+
+	// Search is text to find in the title or body, in any letter case.
+	Search string `query:"q" doc:"Text to find in the title or body, in any letter case."`
+}
+
+// Page is some of a user's items, newest first.
+type Page struct {
+	// Items is never nil.
+	Items []Item `json:"items"`
+	// Next is the Before of the next page, and nil on the last.
+	Next *string `json:"next" doc:"Pass as before for the next page. Null on the last."`
+	// AsOf stands for what had arrived when the page was fetched, for marking all read.
+	AsOf string `json:"asOf" doc:"Pass to read-all, which then leaves later items unread."`
+}

@@ -1,0 +1,76 @@
+package intray
+
+import (
+	"context"
+	"time"
+
+	"github.com/intray-go/intray/inbox"
+	"github.com/intray-go/intray/internal/check"
+	"github.com/intray-go/intray/internal/delivery"
+)
+
+// Inbox acts as one user on their own items, for a host that renders its own
+// pages. It checks no credential, so never hand one to a plugin.
+//
+// A change signals the user's streams, and returns how many items changed. It
+// takes up to 100 ids, and passes over those that are not the user's.
+type Inbox struct {
+	tray *Tray
+	user string
+}
+
+// Inbox returns the inbox of a user, whom the directory need not know.
+func (t *Tray) Inbox(user string) (*Inbox, error) {
+	if err := check.ID("user", user); err != nil {
+		return nil, err
+	}
+	return &Inbox{t, user}, nil
+}
+
+// List returns a page of items, newest first.
+func (in *Inbox) List(ctx context.Context, query inbox.Query) (inbox.Page, error) {
+	return in.tray.items.List(ctx, in.user, query)
+}
+
+// Unread counts the unread items no further than 100, which people see as "99+".
+func (in *Inbox) Unread(ctx context.Context) (int, error) { return in.tray.items.Count(ctx, in.user) }
+
+// MarkRead marks items read.
+func (in *Inbox) MarkRead(ctx context.Context, ids ...string) (int, error) {
+	return in.tray.items.MarkRead(ctx, in.user, ids)
+}
+
+// MarkAllRead marks read what had arrived by the AsOf of a page or, if asOf is empty, by now.
+func (in *Inbox) MarkAllRead(ctx context.Context, asOf string) (int, error) {
+	return in.tray.items.MarkAllRead(ctx, in.user, asOf)
+}
+
+// MarkUnread marks items unread again.
+func (in *Inbox) MarkUnread(ctx context.Context, ids ...string) (int, error) {
+	return in.tray.items.MarkUnread(ctx, in.user, ids)
+}
+
+// Snooze hides items until a time within 90 days, when they return at the top with new ids.
+func (in *Inbox) Snooze(ctx context.Context, until time.Time, ids ...string) (int, error) {
+	return in.tray.items.Snooze(ctx, in.user, ids, &until)
+}
+
+// Wake ends the snooze of items now.
+func (in *Inbox) Wake(ctx context.Context, ids ...string) (int, error) {
+	return in.tray.items.Snooze(ctx, in.user, ids, nil)
+}
+
+// Delete removes an item. If the user has none with this id, the error has the code "not_found".
+func (in *Inbox) Delete(ctx context.Context, id string) error {
+	return in.tray.items.Delete(ctx, in.user, id)
+}
+
+// Preferences returns what the user has muted, and whether they get mail.
+func (in *Inbox) Preferences(ctx context.Context) (inbox.Preferences, error) {
+	return delivery.PreferencesOf(ctx, in.tray.pool, in.user)
+}
+
+// SetPreferences applies a change, and returns the result.
+func (in *Inbox) SetPreferences(ctx context.Context, change inbox.PreferenceChange) (inbox.Preferences, error) {
+	return delivery.SetPreferences(ctx, in.tray.pool, in.user, change)
+}
